@@ -11,6 +11,7 @@ struct open_point {
     char *name;
     struct geo_point place;
     double height_m; /* The request's height, else the point's own. NAN for the cruise height. */
+    double above_ground_m; /* What that height was resolved from, or 0. */
     struct item_path path;
     double seconds;    /* 0 for the mission's dwell. Use open_mission_seconds. */
     double last_value; /* From any mission. NAN if the point has never been measured. */

@@ -29,6 +29,7 @@ struct mission_terms {
     struct protocol_needs needs;
 
     char watch[EQUIPMENT_MAGNITUDE_BYTES]; /* The magnitude. Empty unless this is a watch. */
+    double above_ground_m; /* In place of `height_m`, or 0. Each point has the height it gives. */
 };
 
 /* A point of the site has only its id: the name is NULL, and the numbers are NAN. */
@@ -38,7 +39,8 @@ struct requested_point {
     struct geo_point place;
     double height_m;
     struct item_path path;
-    double seconds; /* On the job, after arriving. 0 for the request's dwell. */
+    double seconds;        /* On the job, after arriving. 0 for the request's dwell. */
+    double above_ground_m; /* Or 0. Until the request is resolved, `height_m` repeats it. */
 };
 
 struct mission_request {

@@ -50,7 +50,7 @@ bool airspace_is_terrain_in_the_way(const struct airspace *airspace,
 {
     return airspace->fleet->limits.has_terrain && vehicle->work.duty != DUTY_PARKED &&
            !flight_ground_allows_direct(airspace->fleet, &airspace->zones->routers.zones, vehicle,
-                                        vehicle->status.position.point,
+                                        fleet_vehicle_place(vehicle),
                                         &(struct flight_job){ to, *space });
 }
 

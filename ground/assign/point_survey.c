@@ -89,17 +89,9 @@ static int check_packs(struct point_survey *survey, struct open_point *point)
 
 static int check_reach(const struct point_survey *survey, struct open_point *point)
 {
-    int checks = 0;
+    int checks = survey->fleet->limits.has_terrain ? (int)survey->fleet->vehicle_count : 0;
 
-    point->barred_vehicles = 0;
-    for (size_t i = 0; survey->fleet->limits.has_terrain && i < survey->fleet->vehicle_count; i++) {
-        const struct fleet_vehicle *vehicle = &survey->fleet->vehicles[i];
-        if (geo_is_fix(vehicle->pad) &&
-            battery_is_barred_by_terrain(survey->battery, vehicle, point)) {
-            point->barred_vehicles |= fleet_vehicle_bit(vehicle);
-        }
-        checks++;
-    }
+    point->barred_vehicles = battery_find_barred_vehicles(survey->battery, point);
     point->is_beyond_reach = true;
     for (size_t i = survey->fleet->vehicle_count; point->is_beyond_reach && i-- > 0;) {
         const struct fleet_vehicle *vehicle = &survey->fleet->vehicles[i];

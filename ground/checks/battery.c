@@ -244,15 +244,26 @@ struct flight_ground battery_find_ground(const struct battery *battery,
                               &job);
 }
 
-bool battery_is_barred_by_terrain(const struct battery *battery,
-                                  const struct fleet_vehicle *vehicle,
-                                  const struct open_point *point)
+static bool is_barred_by_terrain(const struct battery *battery, const struct fleet_vehicle *vehicle,
+                                 const struct open_point *point)
 {
     if (!battery->fleet->limits.has_terrain) {
         return false;
     }
     const struct flight_ground ground = battery_find_ground(battery, vehicle, point);
     return !flight_ground_allows(&ground, &battery->fleet->limits);
+}
+
+uint64_t battery_find_barred_vehicles(const struct battery *battery, const struct open_point *point)
+{
+    uint64_t barred = 0;
+
+    FOR_EACH_VEHICLE (vehicle, battery->fleet) {
+        if (geo_is_fix(vehicle->pad) && is_barred_by_terrain(battery, vehicle, point)) {
+            barred |= fleet_vehicle_bit(vehicle);
+        }
+    }
+    return barred;
 }
 
 bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,
@@ -262,7 +273,7 @@ bool battery_allows_point(const struct battery *battery, const struct fleet_vehi
 
     return battery_level_pct(battery->fleet->config, vehicle) >=
                needed_pct(battery, &model, fleet_vehicle_place(vehicle), point) &&
-           !battery_is_barred_by_terrain(battery, vehicle, point);
+           !is_barred_by_terrain(battery, vehicle, point);
 }
 
 bool battery_allows_point_via_pad(const struct battery *battery,
@@ -283,7 +294,7 @@ bool battery_allows_point_when_fresh(const struct battery *battery,
                                      const struct open_point *point)
 {
     return battery_is_in_range(battery, battery_flight_model(battery, vehicle), point) &&
-           !battery_is_barred_by_terrain(battery, vehicle, point);
+           !is_barred_by_terrain(battery, vehicle, point);
 }
 
 bool battery_is_in_range(const struct battery *battery, struct flight_model model,

@@ -60,11 +60,10 @@ struct flight_ground battery_find_ground(const struct battery *battery,
                                          const struct fleet_vehicle *vehicle,
                                          const struct open_point *point);
 
-/* Whether that ground keeps the vehicle from the point with the present lift. No battery allows
- * such a point, just as none allows a point to which there is no route. */
-bool battery_is_barred_by_terrain(const struct battery *battery,
-                                  const struct fleet_vehicle *vehicle,
-                                  const struct open_point *point);
+/* A bit for each vehicle that the terrain keeps from the point with the present lift. No battery
+ * allows such a point, just as none allows a point to which there is no route. */
+uint64_t battery_find_barred_vehicles(const struct battery *battery,
+                                      const struct open_point *point);
 
 /* The time on the job at a point of the mission, with its path and its climbs. */
 double battery_work_s(const struct battery *battery, const struct flight_model *model,

@@ -92,7 +92,9 @@ static bool would_lose_route_home(const struct fleet_state *fleet,
                                        { .at = { vehicle->status.position.point, NAN } } };
 
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        struct geo_point from = i == 0 && !clearance->via_pad ? clearance->from : GEO_NOWHERE;
+        const struct flight_place from = { i == 0 && !clearance->via_pad ? clearance->from
+                                                                         : GEO_NOWHERE,
+                                           vehicle->status.position.height_m };
 
         if (geo_is_fix(ends[i].at.point) &&
             flight_ground_allows_direct(fleet, present, vehicle, from, &ends[i]) &&

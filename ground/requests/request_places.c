@@ -148,13 +148,16 @@ static bool look_up_points(struct request_places *places, const struct places_js
 static struct requested_point point_of_row(const json_t *row)
 {
     const json_t *height = json_object_get(row, "height");
+    const json_t *above_ground = json_object_get(row, "height_above_ground");
 
+    height = above_ground ? above_ground : height;
     return (struct requested_point){
         .id = json_integer_at(row, "id"),
         .name = json_text_at(row, "name"),
         .place = { json_number_value(json_object_get(row, "latitude")),
                    json_number_value(json_object_get(row, "longitude")) },
         .height_m = height ? json_number_value(height) : NAN,
+        .above_ground_m = json_number_value(above_ground),
     };
 }
 
@@ -187,17 +190,25 @@ static bool read_point(const struct request_places *places, json_t *entry, const
     const struct field fields[] = {
         FIELD_PLACE(point->place),
         { "name", .text = &point->name, .limit = FIELD_NAME_BYTES },
-        { "height", .real = &point->height_m, .max = SITE_MAX_HEIGHT_M },
+        { "height", .real = &point->height_m, .min = -SITE_MAX_HEIGHT_M, .max = SITE_MAX_HEIGHT_M },
+        { "heightAboveGround", .real = &point->above_ground_m, .min = 1, .max = SITE_MAX_HEIGHT_M },
     };
 
     *point = (struct requested_point){ .place = GEO_NOWHERE, .height_m = NAN };
     if (!json_is_object(entry)) {
         return find_point(places, entry, point, err);
     }
-    return fields_read(entry, "point", fields, COUNT_OF(fields), err) &&
-           (geo_is_fix(point->place) ||
-            FAIL(err, ERROR_INVALID, "missing_field", "%s[%zu] needs a latitude and a longitude",
-                 list, index));
+    if (!fields_read(entry, "point", fields, COUNT_OF(fields), err)) {
+        return false;
+    }
+    if (point->above_ground_m && !isnan(point->height_m)) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "%s[%zu] may have height or heightAboveGround, but not both", list, index);
+    }
+    point->height_m = point->above_ground_m ? point->above_ground_m : point->height_m;
+    return geo_is_fix(point->place) ||
+           FAIL(err, ERROR_INVALID, "missing_field", "%s[%zu] needs a latitude and a longitude",
+                list, index);
 }
 
 static bool read_points(struct request_places *places, const struct places_json *json,
@@ -251,6 +262,14 @@ static bool add_place(struct requested_path *path, const struct requested_point 
                     "swapped?",
                     list, SITE_WIDEST_M / 1000);
     }
+    if (!has_height && !isnan(path->height_m + point->height_m) &&
+        path->is_above_ground != (point->above_ground_m > 0)) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "%s has places with height and places with heightAboveGround; give the request "
+                    "one or the other",
+                    list);
+    }
+    path->is_above_ground |= point->above_ground_m > 0;
     if (!has_height && fabs(path->height_m - point->height_m) > 0) {
         return FAIL(
             err, ERROR_INVALID, "bad_field",

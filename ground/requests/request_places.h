@@ -17,6 +17,7 @@ struct requested_path {
     struct geo_point *places; /* Neighbours are at least a little way apart. */
     size_t count;
     double height_m; /* Of its places, or NAN. */
+    bool is_above_ground;
 };
 
 /* Every point has its place, and its name unless it was given by coordinates alone. The names are

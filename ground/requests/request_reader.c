@@ -112,6 +112,13 @@ static bool is_deeper_than(json_t *value, int depth) /* NOLINT(misc-no-recursion
 static bool check_work(const struct mission_request *request, const struct request_fields *rest,
                        struct error *err)
 {
+    if (request->terms.above_ground_m && !isnan(request->terms.height_m)) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "give height or heightAboveGround, but not both");
+    }
+    if (rest->routes && !rest->is_dry_run) {
+        return FAIL(err, ERROR_INVALID, "bad_field", "routes is only for a dry run");
+    }
     if (rest->params && !json_is_object(rest->params)) {
         return FAIL(err, ERROR_INVALID, "bad_field",
                     "params must be an object, such as {\"interval\":2}");
@@ -131,6 +138,7 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
                          struct error *err)
 {
     struct mission_terms *terms = &request->terms;
+    bool has_terrain = fleet->limits.has_terrain; /* Then each point's height is checked. */
     double priority = 0;
     json_t *deadline = NULL;
     json_t *vehicles = NULL;
@@ -147,8 +155,10 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
         { "priority", .real = &priority, .min = -MAX_PRIORITY, .max = MAX_PRIORITY },
         { "deadline", .json = &deadline },
         { "dwell", .real = &terms->dwell_s, .max = LONGEST_DWELL_S },
-        { "height", .real = &terms->height_m, .min = airspace_floor_m(fleet),
-          .max = heights_top_m(&fleet->config->limits) },
+        { "height", .real = &terms->height_m,
+          .min = has_terrain ? -SITE_MAX_HEIGHT_M : airspace_floor_m(fleet),
+          .max = has_terrain ? SITE_MAX_HEIGHT_M : heights_top_m(&fleet->config->limits) },
+        { "heightAboveGround", .real = &terms->above_ground_m, .min = 1, .max = SITE_MAX_HEIGHT_M },
         { "vehicles", .json = &vehicles },
         { "every", .real = &terms->every_s, .min = 1, .max = DAY_S },
         { "watch", .text = &watch, .limit = FIELD_NAME_BYTES },
@@ -156,6 +166,7 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
         { "replaces", .id = &request->replaces },
         { "idempotencyKey", .text = &request->key, .limit = FIELD_NAME_BYTES },
         { "dryRun", .flag = &rest->is_dry_run },
+        { "routes", .json = &rest->routes },
     };
 
     *rest = (struct request_fields){ 0 };

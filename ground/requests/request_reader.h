@@ -14,6 +14,7 @@ struct request_fields {
     const char *protocol;
     json_t *params; /* An object, or NULL. */
     bool is_dry_run;
+    json_t *routes; /* Those whose profiles a dry run is to give, or NULL. */
 };
 
 /* Fails as "unknown_policy" unless a mission could be flown with the policy. */

@@ -10,12 +10,14 @@
 #include "ground/record/live_missions.h"
 #include "ground/requests/request_preview.h"
 #include "ground/requests/request_work.h"
+#include "ground/requests/terrain_preview.h"
+#include "ground/terrain/site_terrain.h"
 #include "sql/missions/missions.h"
 #include "sql/missions/queue.h"
 
 enum { MAX_QUEUED = 1000 };
 
-/* Among zones, each point needs a route, which is slow to find. */
+/* Among zones or over terrain, each point needs a route, which is slow to find. */
 enum { ROUTES_PER_STEP = 100 };
 
 struct request_task {
@@ -40,6 +42,8 @@ struct request_task {
     size_t checked_count;
     size_t left_out_count; /* Of "all" the points. */
     struct error first_left_out;
+    struct lift_tally tally; /* These two are for a preview over terrain. */
+    size_t previewed_count;
     struct request_outcome outcome;
 };
 
@@ -111,6 +115,17 @@ static bool is_checked(const struct request_task *task)
     return task->checked_count == task->request.point_count;
 }
 
+static bool previews_terrain(const struct request_task *task)
+{
+    return task->fields.is_dry_run && task->fleet.limits.has_terrain;
+}
+
+static size_t points_per_step(const struct request_task *task)
+{
+    return task->zones.routers.zones.count > 0 || task->fleet.limits.has_terrain ? ROUTES_PER_STEP
+                                                                                 : SIZE_MAX;
+}
+
 static struct open_point open_point_of(const struct requested_point *point,
                                        const struct mission_terms *terms)
 {
@@ -121,6 +136,7 @@ static struct open_point open_point_of(const struct requested_point *point,
                                           point->place.longitude_deg),
         .place = point->place,
         .height_m = isnan(terms->height_m) ? point->height_m : terms->height_m,
+        .above_ground_m = isnan(terms->height_m) ? point->above_ground_m : 0,
         .path = point->path,
         .seconds = point->seconds,
         .last_value = NAN,
@@ -152,13 +168,16 @@ static bool check_some_points(struct request_task *task, struct error *err)
 {
     struct open_mission *mission = &task->mission;
     struct requested_point *requested = task->request.points;
-    size_t left = task->zones.routers.zones.count > 0 ? ROUTES_PER_STEP : SIZE_MAX;
+    size_t left = points_per_step(task);
 
     for (; left > 0 && !is_checked(task); left--, task->checked_count++) {
         struct open_point point = open_point_of(&requested[task->checked_count], &mission->terms);
         if (check_point(task, &point, err)) {
             requested[mission->point_count] = requested[task->checked_count];
             mission->points[mission->point_count++] = point;
+            if (previews_terrain(task)) {
+                terrain_preview_tally(&task->reachability, &point, &task->tally);
+            }
             continue;
         }
         free(point.name);
@@ -238,8 +257,27 @@ static bool enqueue(struct request_task *task, struct db *db, struct error *err)
     return db_end(db, ok, err);
 }
 
+/* Returns true once every point knows its barred vehicles. */
+static bool preview_some_points(struct request_task *task)
+{
+    struct open_mission *mission = &task->mission;
+
+    if (task->previewed_count == 0) {
+        terrain_preview_choose_lift(&task->fleet, &task->tally);
+    }
+    for (size_t left = points_per_step(task);
+         left > 0 && task->previewed_count < mission->point_count; left--) {
+        struct open_point *point = &mission->points[task->previewed_count++];
+        point->barred_vehicles = battery_find_barred_vehicles(&task->battery, point);
+    }
+    return task->previewed_count == mission->point_count;
+}
+
 static bool conclude(struct request_task *task, struct db *db, struct error *err)
 {
+    if (previews_terrain(task) && !preview_some_points(task)) {
+        return true;
+    }
     task->request.point_count = task->mission.point_count;
     if (!task->fields.is_dry_run) {
         return enqueue(task, db, err);
@@ -247,8 +285,12 @@ static bool conclude(struct request_task *task, struct db *db, struct error *err
     json_t *preview = request_preview(&task->request, &task->mission);
 
     json_attach(preview, "leftOut", json_integer_unless_zero((int64_t)task->left_out_count));
-    task->outcome.report = json_to_text(preview);
-    return json_discard(preview);
+
+    bool ok = !previews_terrain(task) ||
+              terrain_preview_describe(preview, &task->battery, task->fields.routes, err);
+    task->outcome.report = ok ? json_to_text(preview) : NULL;
+    json_decref(preview);
+    return ok;
 }
 
 static bool read_zones(struct request_task *task, struct db *db, struct error *err)
@@ -262,18 +304,33 @@ static bool read_zones(struct request_task *task, struct db *db, struct error *e
     return ok;
 }
 
+/* The request is judged by the latest terrain, even if flying vehicles still have an older one. */
+static bool read_terrain(struct request_task *task, struct db *db, struct error *err)
+{
+    struct site_terrain terrain = { 0 };
+    bool ok = site_terrain_read(&terrain, &task->fleet.limits, task->zones.elevation_m, db, err);
+
+    site_terrain_apply(&terrain, &task->fleet);
+    if (!task->fleet.limits.has_terrain) {
+        fleet_state_set_lift(&task->fleet, 0);
+    }
+    return ok;
+}
+
 static bool read_request(struct request_task *task, struct db *db, struct error *err)
 {
     struct mission_request *request = &task->request;
 
     request->hash = task->hash;
-    task->is_read = read_zones(task, db, err) &&
-                    request_reader_read(&task->fleet, task->battery.separation, task->body, request,
-                                        &task->fields, err) &&
-                    request_places_read(&task->places, &task->fields.places,
-                                        !isnan(request->terms.height_m), db, err) &&
-                    request_work_open(&task->work, &task->zones, &task->fields, &task->places,
-                                      request, task->cache, err);
+    task->is_read =
+        read_zones(task, db, err) && read_terrain(task, db, err) &&
+        request_reader_read(&task->fleet, task->battery.separation, task->body, request,
+                            &task->fields, err) &&
+        request_places_read(&task->places, &task->fields.places,
+                            !isnan(request->terms.height_m) || request->terms.above_ground_m, db,
+                            err) &&
+        request_work_open(&task->work, &task->zones, &task->fields, &task->places, request,
+                          task->cache, err);
     return task->is_read;
 }
 

@@ -11,6 +11,7 @@
 #include "core/script/bundle.h"
 #include "ground/checks/needs.h"
 #include "ground/requests/watch_request.h"
+#include "ground/terrain/level_work.h"
 
 enum { MAX_PARAMS_BYTES = 4096 };
 
@@ -45,7 +46,9 @@ bool request_work_open(struct request_work *work, const struct site_zones *zones
         .watch = request->terms.watch,
         .places = places,
         .dwell_s = request->terms.dwell_s,
-        .height_m = request->terms.height_m,
+        .height_m =
+            request->terms.above_ground_m ? request->terms.above_ground_m : request->terms.height_m,
+        .is_above_ground = request->terms.above_ground_m > 0,
         .zones = zones,
         .vehicles = request->terms.vehicles,
     };
@@ -103,6 +106,21 @@ static bool take_params(struct request_work *work, json_t *given, struct error *
                 MAX_PARAMS_BYTES);
 }
 
+/* `point` has the plan's height, and `own` is the point as it was requested. */
+static void resolve_height(const struct work_question *question, const struct work_space *space,
+                           const struct requested_point *own, struct requested_point *point)
+{
+    if (work_plan_is_above_ground(question, space, own->height_m, own->above_ground_m > 0)) {
+        double above_m = question->is_above_ground ? question->height_m : point->height_m;
+        point->above_ground_m = isnan(above_m) ? 0 : above_m;
+    }
+    if (point->above_ground_m) {
+        const struct level_wish wish = { question->zones->fleet, point->above_ground_m,
+                                         space->radius_m };
+        point->height_m = level_work_height_m(&wish, &point->place, 1);
+    }
+}
+
 static bool take_points(struct request_work *work, const struct request_places *places,
                         struct mission_request *request, struct error *err)
 {
@@ -128,6 +146,11 @@ static bool take_points(struct request_work *work, const struct request_places *
         }
         point->height_m = height ? json_number_value(height) : NAN;
         point->seconds = json_number_value(json_object_get(item, "seconds"));
+        if (i < places->point_count) {
+            resolve_height(&work->question, &request->terms.work.space, &places->points[i], point);
+        } else {
+            point->above_ground_m = json_number_value(json_object_get(item, "heightAboveGround"));
+        }
     }
     return true;
 }

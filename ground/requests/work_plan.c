@@ -6,12 +6,14 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "core/flight/performance.h"
 #include "core/protocol/description.h"
 #include "core/protocol/params.h"
 #include "ground/assign/policy/plan.h"
 #include "ground/checks/needs.h"
 #include "ground/requests/cutting.h"
+#include "ground/terrain/level_work.h"
 
 struct work_plan {
     const struct work_question *question;
@@ -96,6 +98,28 @@ static double working_height_m(const struct work_plan *plan, double own_m)
     return isnan(own_m) ? plan->terms.height_m : own_m;
 }
 
+bool work_plan_is_above_ground(const struct work_question *question, const struct work_space *space,
+                               double own_height_m, bool is_own_above_ground)
+{
+    if (!isnan(question->height_m)) {
+        return question->is_above_ground;
+    }
+    return isnan(own_height_m)
+               ? question->zones->fleet->limits.has_terrain && !space->low_m && !space->high_m
+               : is_own_above_ground;
+}
+
+/* A protocol's description is told the least height above the ground, which is what decides a
+ * camera's footprint. Work that is lower than the ground clearance is refused later. */
+static double height_above_m(const struct work_plan *plan, double height_m, double ground_m)
+{
+    const struct flight_limits *limits = &plan->fleet->limits;
+
+    return limits->has_terrain && !isnan(height_m)
+               ? fmax(height_m - ground_m, limits->ground_clearance_m)
+               : height_m;
+}
+
 /* Stops at each corner. */
 static double cruising_s(const struct item_path *path)
 {
@@ -146,9 +170,14 @@ static bool refuse_size(struct error *err)
 static json_t *describe_item(const struct work_plan *plan, const char *name,
                              const struct item_path *path, double own_height_m, struct error *err)
 {
+    double working_m = working_height_m(plan, own_height_m);
     double seconds;
 
-    if (!find_seconds(plan, path, working_height_m(plan, own_height_m), &seconds, err)) {
+    if (path->count > 0) {
+        working_m = height_above_m(
+            plan, working_m, level_work_ground(plan->fleet, path->places, path->count).high_m);
+    }
+    if (!find_seconds(plan, path, working_m, &seconds, err)) {
         return NULL;
     }
     double height_m =
@@ -185,25 +214,67 @@ static bool add_point(const struct work_plan *plan, const struct requested_point
                        describe_item(plan, NULL, &point->path, point->height_m, err));
 }
 
-static bool add_item(const struct work_plan *plan, const char *name, const struct item_path *path,
-                     double own_height_m, struct error *err)
+static bool check_room(const struct work_plan *plan, struct error *err)
 {
-    if (plan->question->places->point_count + json_array_size(plan->items) >= PLAN_MAX_POINTS) {
-        return refuse_size(err);
-    }
-    return json_array_append_new(plan->items, describe_item(plan, name, path, own_height_m, err)) ==
-           0;
+    return plan->question->places->point_count + json_array_size(plan->items) < PLAN_MAX_POINTS ||
+           refuse_size(err);
 }
 
-/* Frees the name and the items. */
-static bool add_parts(const struct work_plan *plan, char *name, struct cut_items *items,
-                      double own_height_m, struct error *err)
+static json_t *describe_step(const struct work_plan *plan, const char *name,
+                             const struct item_path *path, const struct level_wish *wish,
+                             struct error *err)
 {
+    double height_m = level_work_height_m(wish, path->places, path->count);
+    double ground_m = level_work_ground(plan->fleet, path->places, path->count).high_m;
+    double seconds;
+
+    if (!find_seconds(plan, path, height_above_m(plan, height_m, ground_m), &seconds, err)) {
+        return NULL;
+    }
+    return json_pack("{s:s, s:o, s:f, s:f, s:f}", "name", name, "path", item_path_to_json(path),
+                     "height", height_m, "heightAboveGround", wish->above_ground_m, "seconds",
+                     seconds);
+}
+
+static void cut_into_steps(const struct level_wish *wish, struct cut_items *items)
+{
+    struct cut_items steps = { 0 };
+
+    for (size_t i = 0; i < items->count; i++) {
+        while (items->paths[i].count > 0 && steps.count <= PLAN_MAX_POINTS) {
+            steps.paths =
+                memory_grow(steps.paths, &steps.capacity, steps.count + 1, sizeof *steps.paths);
+            steps.paths[steps.count++] = level_work_take_step(wish, &items->paths[i]);
+        }
+    }
+    free(items->paths);
+    *items = steps;
+}
+
+/* Frees the name and the items. `own` has the height of their path, if they come from one. */
+static bool add_parts(const struct work_plan *plan, char *name, struct cut_items *items,
+                      const struct requested_path *own, struct error *err)
+{
+    const struct level_wish wish = { plan->fleet, working_height_m(plan, own->height_m),
+                                     plan->terms.space.radius_m };
+    bool follows_ground =
+        wish.above_ground_m > 0 && work_plan_is_above_ground(plan->question, &plan->terms.space,
+                                                             own->height_m, own->is_above_ground);
     bool ok = true;
 
+    if (follows_ground) {
+        cut_into_steps(&wish, items);
+    }
     for (size_t i = 0; ok && i < items->count; i++) {
         char *part = text_format("%s, part %zu", name, i + 1);
-        ok = add_item(plan, items->count > 1 ? part : name, &items->paths[i], own_height_m, err);
+        const char *title = items->count > 1 ? part : name;
+        const struct item_path *path = &items->paths[i];
+
+        ok = check_room(plan, err) &&
+             json_array_append_new(plan->items,
+                                   follows_ground
+                                       ? describe_step(plan, title, path, &wish, err)
+                                       : describe_item(plan, title, path, own->height_m, err)) == 0;
         free(part);
     }
     free(items->paths);
@@ -222,12 +293,32 @@ static double lowest_cruise_m(const struct work_plan *plan)
 {
     double lowest_m = INFINITY;
 
+    if (plan->fleet->limits.has_terrain) {
+        return -INFINITY; /* The lift is not known yet. */
+    }
     FOR_EACH_VEHICLE (vehicle, plan->fleet) {
         if (plan->question->vehicles & fleet_vehicle_bit(vehicle)) {
-            lowest_m = fmin(lowest_m, vehicle->cruise_height_m);
+            lowest_m = fmin(lowest_m, heights_cruise_m(&plan->fleet->config->limits, vehicle->id));
         }
     }
     return lowest_m;
+}
+
+static struct terrain_range ground_in_areas(const struct work_plan *plan)
+{
+    const struct site *areas = &plan->question->places->areas;
+    struct terrain_range ground = { NAN, NAN };
+
+    for (size_t i = 0; plan->fleet->limits.has_terrain && i < areas->area_count; i++) {
+        const struct site_area *area = &areas->areas[i];
+        const struct ring ring = shape_ring_at(&area->shape, area->shape.corners);
+        const struct terrain_range own = terrain_range_over(
+            &plan->fleet->terrain.heights, ring.corners, ring.count, area->radius_m);
+
+        ground = (struct terrain_range){ fmin(ground.low_m, own.low_m),
+                                         fmax(ground.high_m, own.high_m) };
+    }
+    return isnan(ground.low_m) ? (struct terrain_range){ 0, 0 } : ground;
 }
 
 static bool lay_lines(struct work_plan *plan, struct error *err)
@@ -235,13 +326,20 @@ static bool lay_lines(struct work_plan *plan, struct error *err)
     const struct work_question *question = plan->question;
     const struct site *areas = &question->places->areas;
     const struct work_space *space = &plan->terms.space;
-    const struct description_item item = { question->dwell_s,
-                                           .height_m = working_height_m(plan, NAN) };
+    const struct terrain_range ground = ground_in_areas(plan);
+    double height_m = working_height_m(plan, NAN);
+    bool follows_ground =
+        plan->fleet->limits.has_terrain && work_plan_is_above_ground(question, space, NAN, false);
+    double lowest_m = follows_ground ? ground.low_m + height_m - LEVEL_WORK_TOLERANCE_M : height_m;
+    const struct description_item item = {
+        question->dwell_s,
+        .height_m =
+            height_above_m(plan, height_m, follows_ground ? LEVEL_WORK_TOLERANCE_M : ground.high_m),
+    };
     /* A vehicle comes and goes at its cruise height, so the zones at that height count too. */
     struct area_sweep sweep = {
         .zones = &question->zones->routers.zones,
-        .height_m =
-            fmin(fmin(item.height_m, lowest_cruise_m(plan)), space->low_m ? space->low_m : NAN),
+        .height_m = fmin(fmin(lowest_m, lowest_cruise_m(plan)), space->low_m ? space->low_m : NAN),
         .radius_m = space->radius_m,
     };
     struct error why;
@@ -309,7 +407,8 @@ static bool choose_lengths(const struct work_plan *plan, struct cut_lengths *len
 {
     const struct work_question *question = plan->question;
     const struct request_places *places = question->places;
-    double height_m = working_height_m(plan, places->path_count ? places->paths[0].height_m : NAN);
+    double height_m = height_above_m(
+        plan, working_height_m(plan, places->path_count ? places->paths[0].height_m : NAN), 0);
     const struct description_item near = { question->dwell_s, height_m, 100, 1 };
     const struct description_item far = { question->dwell_s, height_m, 1000, 1 };
     struct cut_work work = { .total_m = total_length_m(plan),
@@ -339,13 +438,14 @@ static bool add_paths_and_areas(struct work_plan *plan, struct error *err)
         const struct requested_path *path = &places->paths[i];
         struct cut_items items = { 0 };
         cutting_cut_path(path->places, path->count, lengths, &items);
-        ok = add_parts(plan, text_format("Path %zu", i + 1), &items, path->height_m, err);
+        ok = add_parts(plan, text_format("Path %zu", i + 1), &items, path, err);
     }
     for (size_t i = 0; i < places->areas.area_count; i++) {
         if (ok) {
             struct cut_items items = { 0 };
             cutting_cut_lines(&plan->lines[i], lengths, &items);
-            ok = add_parts(plan, name_area(&places->areas, i), &items, NAN, err);
+            ok = add_parts(plan, name_area(&places->areas, i), &items,
+                           &(struct requested_path){ .height_m = NAN }, err);
         }
         free(plan->lines[i].items);
     }

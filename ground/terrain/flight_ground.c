@@ -170,12 +170,12 @@ bool flight_ground_explain(const struct flight_ground *ground, const struct flig
 }
 
 bool flight_ground_allows_direct(const struct fleet_state *fleet, const struct zones *zones,
-                                 const struct fleet_vehicle *vehicle, struct geo_point from,
+                                 const struct fleet_vehicle *vehicle, struct flight_place from,
                                  const struct flight_job *job)
 {
-    const struct flight_ground ground = flight_ground_find(fleet, zones, vehicle, from, job);
+    const struct flight_ground ground = flight_ground_find(fleet, zones, vehicle, from.point, job);
 
     return flight_ground_allows(&ground, &fleet->limits) &&
-           !(vehicle->status.position.height_m - MARGIN_HEIGHT_HOLDING_M >
+           !(from.height_m - MARGIN_HEIGHT_HOLDING_M >
              band_over_range(&fleet->limits, ground.all).top_m);
 }

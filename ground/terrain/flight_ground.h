@@ -44,7 +44,7 @@ void flight_ground_find_lifts(const struct flight_ground *ground,
 bool flight_ground_explain(const struct flight_ground *ground, const struct flight_limits *limits,
                            struct error *why);
 
-/* Whether the vehicle, at its present height, may fly straight from `from` to the job. */
+/* Whether the vehicle may fly straight from that place and height to the job. */
 bool flight_ground_allows_direct(const struct fleet_state *fleet, const struct zones *zones,
-                                 const struct fleet_vehicle *vehicle, struct geo_point from,
+                                 const struct fleet_vehicle *vehicle, struct flight_place from,
                                  const struct flight_job *job);

@@ -27,6 +27,7 @@
 ---@field id integer
 ---@field name string
 ---@field height? number the height at which to measure
+---@field height_above_ground? number what `height` was worked out from, if it was asked for so
 ---@field out_of_reach? table<integer, true> the ids of the vehicles that the terrain keeps from it
 ---@field dwell number how long the work takes after arriving, with the flight along `path`
 ---@field path? Place[] for a piece of a path or an area, 2 to 6 places that begin at the point

@@ -40,7 +40,8 @@ static const char *const RESTORE_PROGRESS[] = {
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
     " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in,"
-    " by_hand, hidden, protocol, params, space_radius, space_low, space_high, watch)"
+    " by_hand, hidden, protocol, params, space_radius, space_low, space_high, watch,"
+    " height_above_ground)"
     " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
     " ?2 ->> 'name', "
     " iif(?2 ->> 'finishedAt' NOTNULL, 'aborted', " STATE_AT_REST "),"
@@ -50,7 +51,8 @@ static const char RESTORE_MISSION[] =
     " coalesce(?2 ->> 'policyFailed', FALSE), coalesce(?2 ->> 'byHand', FALSE), 'importing',"
     " coalesce(?2 ->> 'protocol', iif(?2 ->> 'policy' NOTNULL, 'measure', NULL)),"
     " nullif(?2 -> 'params', 'null'), coalesce(?2 ->> '$.space.radius', 0),"
-    " coalesce(?2 ->> '$.space.low', 0), coalesce(?2 ->> '$.space.high', 0), ?2 ->> 'watch')"
+    " coalesce(?2 ->> '$.space.low', 0), coalesce(?2 ->> '$.space.high', 0), ?2 ->> 'watch',"
+    " ?2 ->> 'heightAboveGround')"
     " RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";

@@ -23,9 +23,10 @@ static const char INSERT_EVENT[] =
 
 static const struct copy_statements HIDDEN_COPIES[] = {
     { "SELECT rowid - 1, point_id, name, latitude, longitude, height, failure_code, failure,"
-      " path, seconds FROM point ORDER BY rowid",
+      " path, seconds, height_above_ground FROM point ORDER BY rowid",
       "INSERT INTO mission_point (mission_id, ordinal, point_id, name, latitude, longitude, height,"
-      " failure_code, failure, path, seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+      " failure_code, failure, path, seconds, height_above_ground)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
       " ON CONFLICT DO UPDATE SET failure_code = excluded.failure_code, failure = excluded.failure"
       " WHERE excluded.failure NOTNULL AND EXISTS (SELECT 1 FROM mission WHERE " IS_CUT_SHORT ")" },
 

@@ -50,10 +50,12 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
         db,
         "INSERT INTO mission (id, name, state, requested_at, queued_at, policy, priority, deadline,"
         "   dwell_s, height, every_s, linger_s, vehicles, request_key, request_hash,"
-        "   protocol, params, order_params, needs, space_radius, space_low, space_high, watch)"
+        "   protocol, params, order_params, needs, space_radius, space_low, space_high, watch,"
+        "   height_above_ground)"
         " VALUES (?1, ?2, 'queued', ?3,"
         "   coalesce((SELECT queued_at FROM mission WHERE id = ?4 AND " IS_LIVE "), ?3),"
-        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))"
+        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''),"
+        "   nullif(?, 0))"
         " ON CONFLICT DO NOTHING RETURNING id",
         DB_VALUES(db_optional(request->mission_id), db_text(request->name), db_integer(now_ms),
                   db_integer(request->replaces), db_text(request->policy),
@@ -62,7 +64,8 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
                   db_real(terms->linger_s), db_text(vehicles), db_text(request->key),
                   db_text(request->hash), db_text(work_protocol(work)), db_text(request->params),
                   db_text(work->params), db_text(needs), db_real(work->space.radius_m),
-                  db_real(work->space.low_m), db_real(work->space.high_m), db_text(terms->watch)),
+                  db_real(work->space.low_m), db_real(work->space.high_m), db_text(terms->watch),
+                  db_real(terms->above_ground_m)),
         "mission", mission_id, err);
 
     free(needs);
@@ -80,16 +83,16 @@ static bool copy_point(struct db *db, int64_t mission_id, const struct requested
     bool ok = db_select_integer(
         db,
         "INSERT INTO mission_point (mission_id, ordinal, due_at, point_id, name,"
-        "   latitude, longitude, height, path, seconds)"
-        " SELECT ?1, ?2, 0, id, name, latitude, longitude, height, NULL, nullif(?9, 0) FROM point"
-        "   WHERE id = ?3 AND ?5 ISNULL"
+        "   latitude, longitude, height, path, seconds, height_above_ground)"
+        " SELECT ?1, ?2, 0, id, name, latitude, longitude, height, NULL, nullif(?9, 0), NULL"
+        "   FROM point WHERE id = ?3 AND ?5 ISNULL"
         " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, ?6, ?7, ?8,"
-        "   nullif(?9, 0) WHERE ?5 NOTNULL"
+        "   nullif(?9, 0), nullif(?10, 0) WHERE ?5 NOTNULL"
         " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
         DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point->id),
                   db_text(point->name), db_real(point->place.latitude_deg),
                   db_real(point->place.longitude_deg), db_real(point->height_m), db_text(path),
-                  db_real(point->seconds)),
+                  db_real(point->seconds), db_real(point->above_ground_m)),
         &copied, err);
 
     free(path);
@@ -198,7 +201,8 @@ static bool read_path(const struct db_rows *rows, int column, struct item_path *
  * if it was measured in the last day. */
 #define SELECT_DUE_POINTS(condition)                                                               \
     "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"                \
-    " wanted.height, coalesce(wanted.seconds, 0), wanted.path"                                     \
+    " wanted.height, coalesce(wanted.seconds, 0), wanted.path,"                                    \
+    " iif(?5, coalesce(wanted.height_above_ground, 0), 0)"                                         \
     " FROM mission_point AS wanted LEFT JOIN measurement AS latest"                                \
     "   ON (latest.mission_id, latest.point_id, time, sequence) = ("                               \
     "     SELECT mission_id, point_id, time, sequence FROM visit"                                  \
@@ -226,7 +230,8 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
                   : SELECT_DUE_POINTS(
                         "?4 ISNULL AND is_first = 1 AND " IS_FROM_MISSION_WITHOUT_MAGNITUDES),
         DB_VALUES(db_integer(mission->id), db_integer(now_ms),
-                  db_integer(MISSION_COORDINATE_POINT_IDS), db_text(magnitude)));
+                  db_integer(MISSION_COORDINATE_POINT_IDS), db_text(magnitude),
+                  db_integer(isnan(mission->terms.height_m))));
 
     while (ok && db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
@@ -240,6 +245,7 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
             .last_value = db_real_at(&rows, 4),
             .last_time_ms = db_integer_at(&rows, 5),
             .seconds = db_real_at(&rows, 7),
+            .above_ground_m = db_real_at(&rows, 9),
         };
         ok = read_path(&rows, 8, &mission->points[mission->point_count - 1].path, err);
     }

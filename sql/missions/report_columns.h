@@ -42,6 +42,7 @@ enum { STANDING_ROWS = 1000 };
 #define POINT_COLUMNS                                                                              \
     "wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude, wanted.height,"   \
     " CAST(wanted.path AS BLOB) AS path, wanted.seconds,"                                          \
+    " wanted.height_above_ground AS heightAboveGround,"                                            \
     " CASE WHEN failure NOTNULL THEN 'failed'"                                                     \
     "      WHEN vehicle.drone_id AND due_at NOTNULL THEN 'assigned'"                               \
     "      WHEN " DONE_TIME " THEN 'measured' ELSE 'waiting' END AS state,"                        \

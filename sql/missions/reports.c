@@ -11,7 +11,7 @@
     " nullif(space_low, 0) AS 'space.low', nullif(space_high, 0) AS 'space.high',"                 \
     " by_hand AS byHand, priority, deadline,"                                                      \
     " dwell_s AS dwell, height, nullif(every_s, 0) AS every, watch,"                               \
-    " linger_s AS linger, vehicles,"                                                               \
+    " height_above_ground AS heightAboveGround, linger_s AS linger, vehicles,"                     \
     " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \

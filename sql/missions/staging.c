@@ -36,7 +36,7 @@ struct column {
 
 static const char *const CREATE_TABLES[] = {
     "CREATE TABLE point (point_id INTEGER UNIQUE, done_time, done_by, name, latitude, longitude,"
-    " height, failure_code, failure, path, seconds)",
+    " height, failure_code, failure, path, seconds, height_above_ground)",
     "CREATE TABLE measurement (point_id INTEGER, drone_id, time, magnitude, value, unit, latitude,"
     " longitude, altitude, height, samples, spread, tilt, sensor_id, sequence)",
     "CREATE TABLE shot (point_id INTEGER, drone_id, time, camera_id, image_index, file, latitude,"
@@ -50,7 +50,7 @@ static const struct table {
     struct column columns[MAX_COLUMNS];
 } TABLES[] = {
     [MISSION_POINTS] = { "a point",
-                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         "INSERT OR IGNORE INTO point VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
                          {
                              { "pointId", .type = COLUMN_ID },
                              { "time", COLUMN_WHOLE, .is_optional = true },
@@ -63,6 +63,7 @@ static const struct table {
                              { "reason", COLUMN_TEXT, .is_optional = true },
                              { "path", COLUMN_PATH, .is_optional = true },
                              { "seconds", COLUMN_REAL, .is_optional = true },
+                             { "heightAboveGround", COLUMN_REAL, .is_optional = true },
                          } },
     [MISSION_MEASUREMENTS] = { "a measurement",
                                "INSERT INTO measurement VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",

@@ -147,6 +147,7 @@ bool fleet_try_restart_ground(struct fleet *fleet, struct error *err)
         .limits = fleet->config.limits,
         .autonomy_s = fleet->config.autonomy_s,
         .releases_by_itself = !fleet->config.has_crew,
+        .needs_known_ground = fleet->config.needs_known_ground,
     };
 
     fleet_kill_ground(fleet);

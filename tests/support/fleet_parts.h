@@ -41,8 +41,9 @@ struct fleet_config {
     bool forbids_emergency_landings; /* otherwise they are allowed if the fleet needs them */
     double autonomy_s;
     struct geo_offset wind_m_s;
-    double gps_error_share; /* of the stated bounds, by which the positions wander */
-    bool has_crew;          /* vehicles wait to be released, as real ones do */
+    double gps_error_share;  /* of the stated bounds, by which the positions wander */
+    bool has_crew;           /* vehicles wait to be released, as real ones do */
+    bool needs_known_ground; /* as real ones do too */
     const struct aircraft_config *aircraft; /* by default on pads 20 m apart, eastwards */
     size_t point_count;
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */

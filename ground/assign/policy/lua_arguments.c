@@ -55,6 +55,8 @@ static void push_point(lua_State *lua, const struct plan_point *point)
     set_place(lua, point->place);
     set_path(lua, point);
     set_out_of_reach(lua, point);
+    script_set_number(lua, "height_above_ground",
+                      point->above_ground_m ? point->above_ground_m : NAN);
     script_set_number(lua, "dwell", point->dwell_s);
     script_set_integer(lua, "priority", point->priority);
     script_set_number(lua, "deadline", point->deadline_s);

@@ -38,6 +38,7 @@ struct plan_point {
     double every_s;
     double last_value;
     double age_s;
+    double above_ground_m;    /* what the place's height was resolved from, or 0 */
     uint64_t barred_vehicles; /* a bit for each id that the terrain keeps from the point */
 };
 

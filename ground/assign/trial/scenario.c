@@ -45,12 +45,15 @@ static bool read_point(json_t *json, struct scenario *scenario, struct defaults 
     double priority = (double)point.priority;
     bool is_repeated = false;
     json_t *path = NULL;
+    int64_t barred_ids[FLEET_MAX_VEHICLES];
+    size_t barred_count = 0;
     const struct field fields[] = {
         { "id", .id = &point.id },
         { "name", .text = &point.name, .limit = FIELD_NAME_BYTES },
         FIELD_PLACE(point.place.point),
-        { "height", .real = &point.place.height_m, .max = MAX_HEIGHT_M },
+        { "height", .real = &point.place.height_m, .min = -MAX_HEIGHT_M, .max = MAX_HEIGHT_M },
         { "path", .json = &path },
+        { "outOfReach", .id = barred_ids, .count = &barred_count, .limit = COUNT_OF(barred_ids) },
         { "dwell", .real = &point.dwell_s, .max = DAY_S },
         { "priority", .real = &priority, .min = -1000, .max = 1000 },
         { "deadline", .real = &point.deadline_s, .max = 1e9 },
@@ -61,6 +64,10 @@ static bool read_point(json_t *json, struct scenario *scenario, struct defaults 
     if (!fields_read(json, "point", fields, COUNT_OF(fields), err) ||
         !item_path_from_json(path, &point.path, err)) {
         return false;
+    }
+    for (size_t i = 0; i < barred_count; i++) {
+        point.barred_vehicles |=
+            plan_is_barred(UINT64_MAX, barred_ids[i]) ? UINT64_C(1) << barred_ids[i] : 0;
     }
     if (path) {
         point.place.point = point.path.places[0];
@@ -78,9 +85,12 @@ static bool read_point(json_t *json, struct scenario *scenario, struct defaults 
     return check_entry(point.id, is_repeated, point.place.point, err);
 }
 
-static bool read_pad(json_t *json, struct geo_point *pad, struct error *err)
+static bool read_pad(json_t *json, struct flight_model *model, struct error *err)
 {
-    const struct field fields[] = { FIELD_PLACE(*pad) };
+    const struct field fields[] = {
+        FIELD_PLACE(model->pad),
+        { "height", .real = &model->pad_height_m, .min = -MAX_HEIGHT_M, .max = MAX_HEIGHT_M },
+    };
 
     return !json || fields_read(json, "pad", fields, COUNT_OF(fields), err);
 }
@@ -103,7 +113,8 @@ static bool read_vehicle(json_t *json, struct scenario *scenario, const struct d
         FIELD_PLACE(vehicle.place.point),
         { "speed", .real = &model->speed_m_s, .min = 0.01, .max = 1000 },
         { "height", .real = &vehicle.place.height_m, .min = -MAX_HEIGHT_M, .max = MAX_HEIGHT_M },
-        { "cruiseHeight", .real = &model->cruise_height_m, .max = MAX_HEIGHT_M },
+        { "cruiseHeight", .real = &model->cruise_height_m, .min = -MAX_HEIGHT_M,
+          .max = MAX_HEIGHT_M },
         { "battery", .real = &vehicle.battery_pct, .max = 100 },
         { "endurance", .real = &endurance_s, .min = 1, .max = DAY_S },
         { "pad", .json = &pad },
@@ -126,8 +137,7 @@ static bool read_vehicle(json_t *json, struct scenario *scenario, const struct d
     model->drain_pct_s = 100 / endurance_s;
     model->pad = vehicle.place.point;
 
-    bool ok =
-        check_entry(id, is_repeated, vehicle.place.point, err) && read_pad(pad, &model->pad, err);
+    bool ok = check_entry(id, is_repeated, vehicle.place.point, err) && read_pad(pad, model, err);
     scenario->vehicles[scenario->vehicle_count++] = vehicle;
     return ok && (id <= UINT32_MAX || FAIL(err, ERROR_INVALID, "bad_field", "its id is too large"));
 }
@@ -182,7 +192,8 @@ bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
         { "vehicles", .json = &vehicles },
         { "points", .json = &points },
         { "dwell", .real = &defaults.point.dwell_s, .max = DAY_S },
-        { "height", .real = &defaults.point.place.height_m, .max = MAX_HEIGHT_M },
+        { "height", .real = &defaults.point.place.height_m, .min = -MAX_HEIGHT_M,
+          .max = MAX_HEIGHT_M },
         { "deadline", .real = &defaults.point.deadline_s, .max = 1e9 },
         { "params", .json = &params },
         { "magnitude", .text = &scenario->magnitude, .limit = FIELD_NAME_BYTES },
@@ -233,6 +244,8 @@ static json_t *describe_vehicle(const struct plan_vehicle *vehicle)
     json_attach(described, "battery", json_real(vehicle->battery_pct));
     json_attach(described, "endurance", json_real(round(100 / model->drain_pct_s)));
     json_attach(described, "pad", sample_describe_place(model->pad));
+    json_attach(json_object_get(described, "pad"), "height",
+                json_real_unless_zero(model->pad_height_m));
     return described;
 }
 

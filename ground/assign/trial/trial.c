@@ -283,7 +283,8 @@ static bool send(struct trial *trial, struct trial_vehicle *vehicle, struct tria
     const struct flight_model *model = &vehicle->state.model;
     const struct plan_point *point = &target->point;
 
-    if (isinf(flight_leg_s(model, vehicle->state.place, point->place))) {
+    if (isinf(flight_leg_s(model, vehicle->state.place, point->place)) ||
+        plan_is_barred(point->barred_vehicles, vehicle->state.id)) {
         return FAIL(err, ERROR_INVALID, "unreachable_point",
                     "vehicle %" PRIu32 " may not go to point %" PRId64, vehicle->state.id,
                     point->id);

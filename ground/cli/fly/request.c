@@ -38,6 +38,8 @@ static const struct flag {
     { "dwell", "dwell", "SECONDS", "how long to measure at each point (default 10)", false },
     { "height", "height", "METRES", "the height at which to measure (default each vehicle's own)",
       false },
+    { "height-above-ground", "heightAboveGround", "METRES",
+      "the same, above the ground at each point", false },
     { "every", "every", "SECONDS",
       "measure each point again once its value is this old, until aborted", false },
     { "watch", "watch", "MAGNITUDE",

@@ -31,6 +31,10 @@ UPDATE mission SET protocol = 'measure' WHERE policy IS NOT NULL;
 ALTER TABLE mission_point ADD COLUMN path TEXT CHECK (path ISNULL OR json_type(path) = 'array');
 ALTER TABLE mission_point ADD COLUMN seconds REAL; -- on the job; NULL for the mission's dwell
 
+-- As it was asked for. A point's `height` is what that came to when the mission was admitted.
+ALTER TABLE mission ADD COLUMN height_above_ground REAL;
+ALTER TABLE mission_point ADD COLUMN height_above_ground REAL;
+
 -- Results: a point may have any number of measurements and shots, and is done apart from them.
 
 -- A long report is read in pages. It leaves out the results that were stored after it began, which

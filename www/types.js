@@ -129,7 +129,11 @@
  * @typedef {Place & { radius: number, corners?: undefined }} Circle
  * @typedef {AreaLabel & (Polygon | Circle)} Area
  * @typedef {{ areas: Area[], pads: Pad[] }} Layout
- * @typedef {Layout & { elevation: number | null, pointCount: number, sky?: boolean }} Site
+ * @typedef {{ south: number, west: number, north: number, east: number }} Edges
+ * @typedef {{ name: string, revision: number, cell: number, lowest: number, highest: number } & Edges} TerrainSummary
+ * @typedef {TerrainSummary & { rows: number, columns: number, altitudes: (number | null)[] }} TerrainGrid
+ * @typedef {{ flat?: boolean, terrain?: TerrainSummary | null }} Ground absent until the site is read
+ * @typedef {Layout & Ground & { elevation: number | null, pointCount: number, sky?: boolean }} Site
  * @typedef {{ url: string, minZoom: number, maxZoom: number, attribution?: string }} Tiles
  */
 

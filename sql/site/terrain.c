@@ -97,7 +97,10 @@ bool terrain_load_extent(struct db *db, struct extent *extent, struct error *err
 json_t *terrain_summary(struct db *db, struct error *err)
 {
     struct db_rows rows = db_query(
-        db, "SELECT name, south, west, north, east, cell, lowest, highest FROM terrain", NULL);
+        db,
+        "SELECT name, terrain_revision AS revision, south, west, north, east, cell, lowest, highest"
+        " FROM terrain, site",
+        NULL);
     json_t *summary = db_next(&rows) ? db_row_to_json(&rows) : json_null();
 
     return json_keep_if(db_finish(&rows, err), summary);

@@ -33,6 +33,6 @@ bool terrain_declare_flat(struct db *db, bool is_flat, struct error *err);
 /* Gives the terrain's outer corners, or GEO_NOWHERE, without loading its cells. */
 bool terrain_load_extent(struct db *db, struct extent *extent, struct error *err);
 
-/* Returns {"name", "south", "west", "north", "east", "cell", "lowest", "highest"} as a new
- * reference, or a JSON null if the site has no terrain. */
+/* Returns {"name", "revision", "south", "west", "north", "east", "cell", "lowest", "highest"} as a
+ * new reference, or a JSON null if the site has no terrain. */
 json_t *terrain_summary(struct db *db, struct error *err);

@@ -3,10 +3,19 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, beforeEach, describe, it } from "node:test";
+import { after, before, beforeEach, describe, it, test } from "node:test";
 
+import {
+  assertAccessible,
+  NARROW,
+  openPage,
+  press,
+  pressAndConfirm,
+  screenshot,
+  sectionOf,
+} from "./support/browser.js";
 import { gdal, hill, placeAt, writeModel, writeSrtm } from "./support/elevation_models.js";
-import { bearer, run, startLocked, startStack, temporaryFolder } from "./support/stack.js";
+import { bearer, run, startLocked, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const near = (actual, expected, tolerance, what = "") =>
   assert.ok(Math.abs(actual - expected) <= tolerance, `${what}: ${actual}, not ${expected}`);
@@ -351,4 +360,62 @@ describe("an elevation model", () => {
     await stack.post("/point/import", `id,lat,lon,height\n${pointId},37.095,-2.36,50\n`);
     assert.deepEqual(await heights(), [50, undefined]);
   });
+});
+
+test("the console imports a model, shades its relief, and declares a site flat", async (t) => {
+  const folder = temporaryFolder(t);
+  const stack = await startStack("up", ["--no-ground"]);
+  t.after(() => stack.stop());
+  const ground = (north, east) =>
+    Math.hypot(north - 320, east + 60) < 30
+      ? NaN
+      : hill(north, east) + 9 * Math.sin(north / 90) * Math.cos(east / 70);
+  writeModel(folder, "hill.tif", { ground });
+  gdal(folder, "gdalwarp -t_srs EPSG:25830 -r bilinear -tr 5 5 -dstnodata -9999 hill.tif utm.tif");
+  gdal(folder, "gdal_translate -of AAIGrid utm.tif hill.asc");
+  execFileSync("zip", ["-q", "hill.zip", "hill.asc"], { cwd: folder });
+  await stack.post("/point", placeAt(-50, -50));
+  await stack.post("/point", placeAt(350, 450));
+
+  const page = await openPage(t, `${stack.url}#/site`);
+  await pressAndConfirm(page, "This site is flat", "This site is flat");
+  await page.getByText("The site has been declared flat.").waitFor();
+  assert.equal((await stack.get("/site")).flat, true);
+
+  await page.getByLabel("Choose a file").setInputFiles(path.join(folder, "hill.zip"));
+  await page.getByLabel("Its EPSG code is").fill("25830");
+  await page.keyboard.press("Enter");
+  await sectionOf(page, "hill.zip")
+    .getByText(/The ground is from 4\d\d to 5\d\d m/)
+    .waitFor();
+  assert.equal((await stack.get("/site")).terrain, null);
+  await screenshot(page, "terrain-preview");
+  await press(page, "Accept");
+  await page.getByText("Contours every 5 m").waitFor();
+
+  // The points frame the map, so its middle is near the top of the hill.
+  await page.locator(".map").hover();
+  const tooltip = await page.locator(".leaflet-tooltip").innerText();
+  near(Number(/Ground: (\d+) m/.exec(tooltip)[1]), ground(150, 200), 2);
+  const inkedPixels = () =>
+    page.locator(".leaflet-canvas-210-pane canvas").evaluate((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.filter((value, index) => index % 4 === 3 && value > 0).length;
+    });
+  await waitFor("the relief", async () => (await inkedPixels()) > 100_000);
+  await assertAccessible(page, "the site with its terrain");
+  await screenshot(page, "terrain");
+
+  const dark = await openPage(t, `${stack.url}#/site`, {
+    locale: "es-ES",
+    colorScheme: "dark",
+    viewport: NARROW,
+  });
+  await dark.getByText("Curvas de nivel cada 5 m").waitFor();
+  await assertAccessible(dark, "the same on a phone");
+  await screenshot(dark, "terrain-dark");
+
+  await pressAndConfirm(page, "Remove the model", "Remove the model");
+  await page.getByText("Real vehicles stay down until").waitFor();
+  await waitFor("a bare map", async () => (await inkedPixels()) === 0);
 });

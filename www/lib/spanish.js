@@ -17,6 +17,7 @@ export default {
   Abort: "Abortar",
   "Damaged bytes that were skipped: {count}.": "Bytes dañados que se han omitido: {count}.",
   "Import a flight log": "Importar un registro de vuelo",
+  "Import an elevation model": "Importar un modelo de elevaciones",
   "Import it under Missions.": "Impórtalo en Misiones.",
   "Importing…": "Importando…",
   "Or drop it here: ArduPilot .bin, PX4 .ulg, .tlog, CSV from Airdata or Litchi, or GPX.":
@@ -25,6 +26,10 @@ export default {
   "Start, in your local time": "Inicio, en tu hora local",
   "The file is larger than 1 GB. Import it with bandada import.":
     "El archivo ocupa más de 1 GB. Impórtalo con bandada import.",
+  "The file names no projection. Its EPSG code is":
+    "El archivo no indica su proyección. Su código EPSG es",
+  "The file names no unit. Its altitudes are in":
+    "El archivo no indica su unidad. Sus altitudes están en",
   "This is a flight log, not a site file.":
     "Esto es un registro de vuelo, no un archivo del sitio.",
   "This log does not state its date and time. Say when it starts.":
@@ -47,6 +52,8 @@ export default {
   "All points": "Todos los puntos",
   "All vehicles": "Todos",
   Altitude: "Altitud",
+  "An elevation model may be a GeoTIFF, an SRTM .hgt or an ASCII grid.":
+    "Un modelo de elevaciones puede ser un GeoTIFF, un .hgt de SRTM o una malla ASCII.",
   "Another path": "Otra ruta",
   Any: "Cualquiera",
   any: "cualquiera",
@@ -90,6 +97,7 @@ export default {
   "Connected. A stick or a key takes control.":
     "Conectado. La palanca o una tecla toma el control.",
   "Connecting…": "Conectando…",
+  "Contours every {interval} m": "Curvas de nivel cada {interval} m",
   "Copy it now: it is not shown again. At the broker, it is the password of {name}.":
     "Cópialo ahora: no se vuelve a mostrar. En el bróker, es la contraseña de {name}.",
   "Corners: latitude, longitude": "Vértices: latitud, longitud",
@@ -136,6 +144,7 @@ export default {
   Event: "Suceso",
   Events: "Sucesos",
   Export: "Exportar",
+  Feet: "Pies",
   external: "externa",
   failed: "con fallo",
   fallback: "de reserva",
@@ -166,6 +175,8 @@ export default {
   "Go to line {line}": "Ir a la línea {line}",
   "Grid spacing (m)": "Paso de la malla (m)",
   "Ground and radio": "Estación y radio",
+  "Ground: {altitude} m above sea level, {height} m from the datum":
+    "Suelo: {altitude} m sobre el nivel del mar, {height} m respecto a la cota de referencia",
   "Has won {points}.": "Ha ganado {points}.",
   Health: "Estado del servidor",
   Heard: "Recibidos",
@@ -181,11 +192,13 @@ export default {
   Import: "Importar",
   "Import your site": "Importa tu sitio",
   "In layers": "Por capas",
+  "Is the whole site flat?": "¿Es llano todo el sitio?",
   "in {time}": "en {time}",
   "It cannot be deleted while a task has it.": "No se puede borrar mientras esté en una tarea.",
   "It fails its check. Save it anyway?": "No supera la comprobación. ¿Guardar de todos modos?",
   "It has not reported its equipment.": "No ha informado de su equipo.",
   "It is known only for {name}.": "Solo se conoce para {name}.",
+  "It is not flat": "No es llano",
   "It is shown once there is an estimate.": "Se muestra cuando hay una estimación.",
   "It stops working at once.": "Deja de funcionar al instante.",
   "Its policy failed, and another script stood in. The events say why.":
@@ -230,6 +243,7 @@ export default {
   Measurements: "Medidas",
   MEASURING: "MIDIENDO",
   Message: "Mensaje",
+  Metres: "Metros",
   Minutes: "Minutos",
   Mission: "Misión",
   "Mission id": "Id de la misión",
@@ -259,6 +273,7 @@ export default {
   "No map: {problem}": "Sin mapa: {problem}",
   "No mission matches. Try fewer filters.": "Ninguna misión coincide. Prueba con menos filtros.",
   "No missions yet.": "Aún no hay misiones.",
+  "No relief: {problem}": "Sin relieve: {problem}",
   "NO NEWS": "SIN NOTICIAS",
   "No sensor": "Sin sensor",
   "no vehicle at present": "sin vehículo por ahora",
@@ -349,6 +364,8 @@ export default {
   Readings: "Lecturas",
   "Readings over 10 km from the site are left out.":
     "Se descartan las lecturas a más de 10 km del sitio.",
+  "Real vehicles stay down until the site has an elevation model or is declared flat.":
+    "Los vehículos reales no despegan hasta que el sitio tenga un modelo de elevaciones o se declare llano.",
   Reason: "Motivo",
   Recall: "Regresar",
   Refresh: "Actualizar",
@@ -361,6 +378,8 @@ export default {
   "Rejected messages": "Mensajes rechazados",
   Relay: "Relé",
   Release: "Liberar",
+  "Remove the elevation model?": "¿Quitar el modelo de elevaciones?",
+  "Remove the model": "Quitar el modelo",
   "Repeat every (s)": "Repetir cada (s)",
   Repeated: "Repetidos",
   repeating: "periódica",
@@ -426,6 +445,7 @@ export default {
   Task: "Tarea",
   Tasks: "Tareas",
   Telemetry: "Telemetría",
+  Terrain: "Terreno",
   Text: "Texto",
   "The cleared space is shaded. Dots are readings, and squares are shots.":
     "El espacio autorizado está sombreado. Los puntos son lecturas y los cuadrados, fotos.",
@@ -435,12 +455,16 @@ export default {
     "Se ha perdido la conexión, y lo que ves no está al día. Reintentando…",
   "The default": "La predeterminada",
   "The dry run's track": "El recorrido del ensayo",
+  "The elevation model has no data here.": "El modelo de elevaciones no tiene datos aquí.",
+  "The elevation model is stored.": "Se ha guardado el modelo de elevaciones.",
   "The error to chart": "Error que se representa",
   "The estimate is stale.": "La estimación está desfasada.",
   "The first {count} are shown.": "Se muestran las primeras {count} filas.",
   "The fleet and the site now": "La flota y el sitio actuales",
   "The fleet reads in flight over the whole site, until you abort the mission.":
     "La flota mide en vuelo por todo el sitio, hasta que abortes la misión.",
+  "The ground is from {lowest} to {highest} m above sea level, in cells of {cell} m.":
+    "El suelo está entre {lowest} y {highest} m sobre el nivel del mar, en celdas de {cell} m.",
   "The last 50 are kept. Open one, and save, to go back to it.":
     "Se conservan las 50 últimas. Para volver a una, ábrela y guarda.",
   "The lines show the order, and not the detours.": "Las líneas muestran el orden, no los rodeos.",
@@ -456,6 +480,7 @@ export default {
   "The server uses the model that its setting field-model names, as soon as it is saved.":
     "El servidor usa el modelo que indica su ajuste field-model, en cuanto se guarda.",
   "The shipped one takes its place.": "Lo sustituye el de serie.",
+  "The site has been declared flat.": "El sitio se ha declarado llano.",
   "The site has no areas.": "El sitio no tiene áreas.",
   "The site is empty. Import a file, or add a point.":
     "El sitio está vacío. Importa un archivo o añade un punto.",
@@ -470,6 +495,7 @@ export default {
     "Este servidor no tiene estación de tierra: registra vuelos, pero no los dirige.",
   "This server runs with --no-auth: everybody on its machine is an admin.":
     "Este servidor funciona con --no-auth: en su máquina, todos son administradores.",
+  "This site is flat": "Este sitio es llano",
   Time: "Hora",
   "Time declared": "Tiempo declarado",
   "Time on the job": "Tiempo de trabajo",
@@ -500,6 +526,8 @@ export default {
   "Vehicles land where they are, with no check of what is on the ground below.":
     "Se aterriza en el acto, sin saber qué hay debajo.",
   "Vehicles will no longer keep to it.": "Los vehículos dejarán de respetarla.",
+  "Vehicles will take the ground to be level with the datum everywhere, and would fly into a hill.":
+    "Los vehículos supondrán que todo el suelo está a la cota de referencia, y chocarían con una colina.",
   Version: "Versión",
   Versions: "Versiones",
   viewer: "observador",
@@ -520,6 +548,7 @@ export default {
   Who: "Quién",
   "Whole mission": "Misión completa",
   Wind: "Viento",
+  "Withdraw the declaration?": "¿Retirar la declaración?",
   "Within 2 deviations": "A 2 desviaciones",
   "Without a height under Options, each vehicle works at its own cruise height.":
     "Sin una altura en Opciones, cada vehículo trabaja a su propia altura de crucero.",

@@ -10,6 +10,7 @@ import { addAreas, extentOf } from "../map/areas.js";
 import { addLines, linesOfItems, placesOf } from "../map/lines.js";
 import { addControl, createMap, keepFramed } from "../map/map.js";
 import { addPoints, statesOf } from "../map/points.js";
+import { addRelief } from "../map/relief.js";
 import { addVehicles, showsDegrees, toDegrees } from "../map/vehicles.js";
 import { fixOf, isStale, missionOf, now, state, vehicles, vehiclesOf, watch } from "../state.js";
 import { LiveField } from "./field.js";
@@ -200,6 +201,7 @@ export function createLiveMap(element, signal) {
     });
     points.redraw();
   }
+  addRelief(map, signal);
   element.parentElement?.after(legend.element);
   estimate.follow(showPoints);
   watch(["positions", "drones"], showFleet, signal);

@@ -15,6 +15,7 @@ import {
 import { t } from "../lib/language.js";
 import { hint, serverText, section, table } from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
+import { terrainReminder } from "../site/terrain.js";
 import { hasGround, may, now, state, vehiclesOf, watch } from "../state.js";
 import { showCards } from "./cards.js";
 import { createLiveMap, shownPoints } from "./map.js";
@@ -120,6 +121,7 @@ export default function show({ root, signal }) {
       { className: "panel" },
       title,
       pad,
+      terrainReminder(signal),
       request,
       section(t("Vehicles"), cards),
       section(t("Missions"), missions),

@@ -8,6 +8,7 @@ import { addAreas } from "../map/areas.js";
 import { addLines, linesOfItems, placesOf } from "../map/lines.js";
 import { createMap, keepFramed } from "../map/map.js";
 import { addPoints, statesOf } from "../map/points.js";
+import { addRelief } from "../map/relief.js";
 import { addResults } from "../map/results.js";
 import { addVehicles, toDegrees } from "../map/vehicles.js";
 import { state, watch } from "../state.js";
@@ -101,6 +102,7 @@ function markersAt(tracks, time) {
 export function addMissionMap(element, model, signal) {
   const { flights, cursor } = model;
   const map = createMap(element, signal);
+  addRelief(map, signal);
   const showAreas = addAreas(map);
   const replayed = addReplayField(map, model, redraw, signal);
   const legend = createLegend(replayed.choice);

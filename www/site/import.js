@@ -7,6 +7,7 @@ import * as ui from "../lib/widgets.js";
 import { addAreas, extentOf, namesOfKinds } from "../map/areas.js";
 import { frame } from "../map/map.js";
 import { refreshPoints, refreshSite, state } from "../state.js";
+import { isClearlyModel, proposeModel } from "./terrain.js";
 
 /** @import { ImportReport } from "../types.js" */
 
@@ -139,12 +140,20 @@ export class Proposal {
       }
     };
 
+    form.onchange = preview;
+    this.present(title, form);
+    await preview();
+  }
+
+  /**
+   * @param {string} title
+   * @param {HTMLFormElement} form
+   */
+  present(title, form) {
     this.onOpen();
     this.isOpen = true;
-    form.onchange = preview;
     replace(this.panel, ui.section(title, form));
     this.panel.scrollIntoView({ block: "nearest" });
-    await preview();
   }
 }
 
@@ -155,6 +164,10 @@ export class Proposal {
 export function importSection(dropZone, proposal) {
   /** @param {File} file */
   function propose(file) {
+    if (isClearlyModel(file)) {
+      proposeModel(proposal, file);
+      return;
+    }
     const { fence, "keep-out": keepOut } = namesOfKinds();
     const kinds = ui.select([
       ["", t("As the file says")],
@@ -162,7 +175,16 @@ export function importSection(dropZone, proposal) {
       ["keep-out", keepOut],
     ]);
     const call = (/** @type {boolean} */ dryRun) =>
-      send("POST", address("point/import", { name: file.name, as: kinds.value, dryRun }), file);
+      send(
+        "POST",
+        address("point/import", { name: file.name, as: kinds.value, dryRun }),
+        file,
+      ).catch((failure) => {
+        if (failure instanceof ApiError && failure.code === "is_elevation_model") {
+          proposeModel(proposal, file);
+        }
+        throw failure;
+      });
     proposal.open(file.name, call, ui.field(t("Its polygons are"), kinds));
   }
 
@@ -173,6 +195,7 @@ export function importSection(dropZone, proposal) {
         "Drop a file on the map: CSV, GeoJSON, KML, KMZ, GPX, .plan or waypoints. You will see it before anything is stored.",
       ),
     ),
+    ui.hint(t("An elevation model may be a GeoTIFF, an SRTM .hgt or an ASCII grid.")),
     ui.filePicker(t("Choose a file"), dropZone, propose),
   );
 }

@@ -9,10 +9,12 @@ import { droneMarkers } from "../live/map.js";
 import { addAreas, describeArea, extentOf } from "../map/areas.js";
 import { createMap, frame, keepFramed, mapElement, toLatLng } from "../map/map.js";
 import { addPoints } from "../map/points.js";
+import { addRelief } from "../map/relief.js";
 import { addVehicles } from "../map/vehicles.js";
 import { may, refreshSite, state, vehicles, watch } from "../state.js";
 import { Editor } from "./editor.js";
 import { importSection, Proposal } from "./import.js";
+import { terrainSection } from "./terrain.js";
 
 /** @import { Area, Pad, Place, Point } from "../types.js" */
 
@@ -163,12 +165,14 @@ export default function show({ root, signal }) {
       editor.open(kind, part);
     });
 
+  addRelief(map, signal);
   search.oninput = listParts;
   watch(["positions", "drones"], () => showVehicles(droneMarkers()), signal);
   panel.append(
     ...(may("operator")
       ? [importSection(root, proposal), ui.section(t("Add"), drawingButtons(editor))]
       : []),
+    terrainSection(signal),
     ui.section(
       t("What it has"),
       ui.field(t("Find by name"), search),

@@ -63,6 +63,9 @@ TEST(a_failed_estimator_loses_the_position_at_once)
 
     failed.estimator.compass_variance = failed.estimator.velocity_variance = 0.9;
     assert_int_equal(grade_after(failed, true, 0), POSITION_LOST);
+    assert_int_equal(grade_after(failed, false, 0), POSITION_LOST);
+    failed.gps.has_fix = false;
+    assert_int_equal(grade_after(failed, true, 0), POSITION_LOST);
 }
 
 TEST(a_receiver_must_give_its_accuracy_or_its_hdop)

@@ -68,18 +68,19 @@ static bool is_fit_to_launch(const struct estimator_state *estimator)
 static struct verdict judge(const struct flight_state *state, bool is_current)
 {
     bool has_estimate = state->estimator.has_position && geo_is_fix(state->place);
+    bool has_failed = position_trust_has_failed(&state->estimator);
 
     if (!is_current) {
         return (struct verdict){
             POSITION_LOST,
-            .cause =
-                "the autopilot does not keep reporting its position: check the cable and its speed"
+            "the autopilot does not keep reporting its position: check the cable and its speed",
+            has_failed
         };
     }
     if (!state->gps.has_fix) {
         return (struct verdict){ POSITION_LOST,
                                  "no fix yet: the GPS needs open sky, and a minute after power-up",
-                                 !has_estimate };
+                                 !has_estimate || has_failed };
     }
     if (!has_estimate) {
         return (struct verdict){
@@ -87,11 +88,10 @@ static struct verdict judge(const struct flight_state *state, bool is_current)
             "the estimator has no position yet: leave the aircraft still for a minute", true
         };
     }
-    if (position_trust_has_failed(&state->estimator) || !follows_fix(state)) {
+    if (has_failed || !follows_fix(state)) {
         return (struct verdict){
             POSITION_LOST,
-            "the estimator disagrees with its sensors: check the compass and the GPS",
-            position_trust_has_failed(&state->estimator)
+            "the estimator disagrees with its sensors: check the compass and the GPS", has_failed
         };
     }
     if (!state->armed && !is_fit_to_launch(&state->estimator)) {

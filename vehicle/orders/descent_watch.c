@@ -121,7 +121,9 @@ static void describe(struct descent_watch *watch)
         drift_follow(&watch->drift, state, watch->clock->now_ms);
         watch->descent = drift_describe(&watch->drift);
     } else {
-        drift_note_good_position(&watch->drift, state, watch->clock->now_ms);
+        drift_note_good_position(&watch->drift, state,
+                                 autopilot_message_age_ms(autopilot, MAVLINK_EKF_STATUS_REPORT),
+                                 watch->clock->now_ms);
         watch->descent = (struct mesh_descent){
             cause,
             state->place,

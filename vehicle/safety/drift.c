@@ -22,7 +22,13 @@ static const double SPREAD_SHARE = 0.15;
 static const double VELOCITY_GAIN = 0.6;
 static const double WIND_GAIN = 0.4;
 
-enum { SAMPLE_PERIOD_MS = 700, SETTLING_MS = 3000, FIX_PERIOD_MS = 400, FIX_LASTS_MS = 1500 };
+enum {
+    SAMPLE_PERIOD_MS = 300,
+    SAMPLE_LASTS_MS = 4000,
+    SETTLING_MS = 3000,
+    FIX_PERIOD_MS = 400,
+    FIX_LASTS_MS = 1500
+};
 
 static struct geo_offset plus(struct geo_offset a, struct geo_offset b, double times)
 {
@@ -52,7 +58,8 @@ static struct geo_offset wind_from_lean(const struct flight_state *state)
                                              -backward_m_s * east - leftward_m_s * north });
 }
 
-void drift_note_good_position(struct drift *drift, const struct flight_state *state, int64_t now_ms)
+void drift_note_good_position(struct drift *drift, const struct flight_state *state,
+                              int64_t report_age_ms, int64_t now_ms)
 {
     const struct drift_sample sample = { now_ms,
                                          state->place,
@@ -67,7 +74,7 @@ void drift_note_good_position(struct drift *drift, const struct flight_state *st
         drift->wind_m_s = plus(drift->wind_m_s, change, drift->knows_wind ? share : 1);
         drift->knows_wind = true;
     }
-    if (now_ms - drift->newer.time_ms >= SAMPLE_PERIOD_MS) {
+    if (now_ms - drift->newer.time_ms - SAMPLE_PERIOD_MS >= report_age_ms) {
         drift->older = drift->newer;
         drift->newer = sample;
     }
@@ -123,7 +130,7 @@ static void correct(struct drift *drift, struct geo_point fix, int64_t now_ms)
 
 static void begin(struct drift *drift, const struct flight_state *state, int64_t now_ms)
 {
-    bool has_sample = now_ms - drift->older.time_ms < 4 * (int64_t)SAMPLE_PERIOD_MS;
+    bool has_sample = now_ms - drift->older.time_ms < SAMPLE_LASTS_MS;
 
     /* After a restart in the air, nobody knows for how long the aircraft has drifted. */
     drift->path =

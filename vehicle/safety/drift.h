@@ -21,7 +21,8 @@ struct drift {
     int64_t moved_ms; /* when the aircraft was last not holding its place */
     int64_t stepped_ms;
 
-    /* The estimate goes wrong before the autopilot says so, so the older sample is the good one. */
+    /* The estimate goes wrong before the autopilot says so. Only the older sample has been followed
+     * by a sound report from the estimator. */
     struct drift_sample newer;
     struct drift_sample older;
 
@@ -32,9 +33,10 @@ struct drift {
     double error_m;
 };
 
-/* Call one of these at every step, according to whether the autopilot holds a good position. */
+/* Call one of these at every step, according to whether the autopilot holds a good position.
+ * `report_age_ms` is the age of the estimator's latest report. */
 void drift_note_good_position(struct drift *drift, const struct flight_state *state,
-                              int64_t now_ms);
+                              int64_t report_age_ms, int64_t now_ms);
 void drift_follow(struct drift *drift, const struct flight_state *state, int64_t now_ms);
 
 /* Call after drift_follow. */

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The rules for a vehicle that comes down unbidden, each with a change that breaks it. See ./run.
 
-tested_by fleet/{descent/column,descent/taken_pad,returns}
+tested_by fleet/{descent/column,descent/adrift,descent/taken_pad,returns}
 
 mutant layers "descent: a landing is announced" vehicle/orders/descent_watch.c \
     "return DESCENT_LANDING;" "return DESCENT_NONE;"
@@ -44,3 +44,8 @@ mutant swarm "descent: an escape awaits no far vehicle" vehicle/traffic/steering
     "is_escaping(steering) ? descent_escape_others" "false ? descent_escape_others"
 mutant swarm "descent: an escape outlasts a new order" vehicle/traffic/steering.c \
     "|= !is_escaping(steering) ||" "|= true ||"
+mutant swarm "descent: a drift does not stop an escape" vehicle/traffic/claims.c \
+    "return obstacles->is_escaping &&" "return false &&"
+mutant swarm "descent: no stop in the path of a drift" vehicle/traffic/steering.c \
+    "&& speed_m_s > AT_REST_M_S &&" "&& false &&"
+mutant swarm "descent: a pad beside a fallen aircraft" vehicle/traffic/steering.c "= !grounded.is_in_the_way" "= false"

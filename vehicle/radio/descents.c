@@ -91,7 +91,8 @@ static struct geo_offset moved(struct geo_offset from, struct geo_offset step, d
 /* The column for the time from `from_s` to `to_s` after the status. Coasting is over in the first
  * seconds, so the line of each link runs from the least coasting to the most. */
 static struct descent_column column_between(const struct heard_descent *heard,
-                                            struct geo_offset place, double from_s, double to_s)
+                                            struct geo_offset place, double from_s, double to_s,
+                                            double age_s)
 {
     static const double COASTING_S = 5;
     const struct mesh_descent *descent = &heard->descent;
@@ -104,6 +105,7 @@ static struct descent_column column_between(const struct heard_descent *heard,
         moved(moved(place, descent->wind_m_s, to_s), descent->coast, to_share),
         descent->error_m + descent->spread_m_s * to_s,
         fmax(heard->height_m - lost_m, fmin(heard->height_m, heard->slows_at_m)),
+        { true, from_s - age_s, to_s - age_s },
     };
 }
 
@@ -124,7 +126,7 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
     }
     if (descent->cause != DESCENT_ADRIFT) {
         columns[0] = (struct descent_column){ place, moved(place, descent->coast, 1),
-                                              descent->error_m, heard->height_m };
+                                              descent->error_m, .top_m = heard->height_m };
         return 1;
     }
     size_t count = 0;
@@ -133,7 +135,7 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
     while (count < DESCENT_MAX_COLUMNS && from_s < down_s) {
         double to_s = count + 1 == DESCENT_MAX_COLUMNS ? down_s : fmin(from_s + link_s, down_s);
         /* In a weaker wind than expected, the aircraft is still over the earlier links. */
-        columns[count++] = column_between(heard, place, from_s, to_s);
+        columns[count++] = column_between(heard, place, from_s, to_s, age_s);
         from_s = to_s;
         link_s *= LINK_GROWTH;
     }

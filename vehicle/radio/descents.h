@@ -9,6 +9,13 @@
 
 enum { DESCENT_MAX_COLUMNS = 8 };
 
+/* When a drifting aircraft is expected at the two ends of a column, in seconds from now. */
+struct descent_passage {
+    bool is_adrift; /* otherwise it may be anywhere in the column at any time */
+    double from_s;
+    double to_s;
+};
+
 /* All the air below `top_m` that is within `radius_m` of a line. The radius covers only the doubt
  * about the aircraft's path, so a vehicle must add its usual distance from another aircraft. */
 struct descent_column {
@@ -16,6 +23,7 @@ struct descent_column {
     struct geo_offset to;
     double radius_m;
     double top_m;
+    struct descent_passage passage;
 };
 
 /* Zeroed, the neighbour is not coming down. */

@@ -23,6 +23,11 @@ static const struct span *occupied(const struct claims *claims, const struct obs
     return start;
 }
 
+static bool is_waived(const struct obstacles *obstacles, const struct obstacle *obstacle)
+{
+    return obstacles->is_escaping && obstacle->passage.is_adrift;
+}
+
 static bool is_blocked(const struct claims *claims, const struct obstacles *obstacles,
                        const struct claim *claim, double clearance_m)
 {
@@ -30,7 +35,7 @@ static bool is_blocked(const struct claims *claims, const struct obstacles *obst
     const struct span *start = occupied(claims, obstacles, &(struct span){ 0 });
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
-        if (obstacle->kind != OBSTACLE_REQUESTED &&
+        if (obstacle->kind != OBSTACLE_REQUESTED && !is_waived(obstacles, obstacle) &&
             obstacles_block(obstacle, &path, start, clearance_m)) {
             return true;
         }
@@ -55,7 +60,7 @@ struct opening claims_find_opening(const struct claims *claims, const struct obs
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
         if (!obstacles_block(obstacle, &line, start, TRAFFIC_CLEARANCE_M) ||
-            !counts(obstacle, context)) {
+            is_waived(obstacles, obstacle) || !counts(obstacle, context)) {
             continue;
         }
         if (blocks_within(start, obstacle, line, bearing_rad, 0)) {

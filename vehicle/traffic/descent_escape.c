@@ -1,6 +1,7 @@
 #include "vehicle/traffic/descent_escape.h"
 
 #include "core/base/memory.h"
+#include "core/flight/performance.h"
 
 /* The candidates are at each of these distances, on each of these bearings. */
 enum { BEARINGS = 16 };
@@ -15,6 +16,71 @@ static const double MAY_ESCAPE_WITHIN_M = 2 * TRAFFIC_CLEARANCE_M;
 /* A cost is in metres of flight. */
 static const double COST_PER_METRE_SHORT = 6;
 static const double BLOCKED_COST_M = 150; /* the leg must wait for another vehicle to move */
+
+static const double COST_PER_EXPOSED_S = 600;
+
+/* A rough model of how a multicopter flies a leg. */
+static const double ACCELERATION_M_S2 = 1.8;
+static const double STOPPING_S = 3;
+static const double CLAIMING_S = 0.7;
+static const double UNBLOCKING_S = 4;
+
+enum { FORESIGHT_S = 30, STEPS_PER_S = 2 };
+
+/* Less exposure than this is no reason for a change of mind. */
+static const double SLIGHT_EXPOSURE_S = 0.05;
+
+struct motion {
+    struct span path;
+    double speed_m_s; /* along the path, now */
+    double delay_s;   /* before a vehicle at rest begins to move */
+};
+
+/* 1 where an aircraft adrift is sure to be at that time. It is less further away, and less where
+ * the aircraft's path is doubtful. */
+static double nearness(const struct obstacle *obstacle, const struct span *spot, double time_s)
+{
+    const struct descent_passage *passage = &obstacle->passage;
+    const struct span *column = &obstacle->span;
+
+    if (!passage->is_adrift || time_s < passage->from_s || time_s >= passage->to_s ||
+        isinf(obstacles_gap_m(obstacle, spot))) {
+        return 0;
+    }
+    double share = (time_s - passage->from_s) / (passage->to_s - passage->from_s);
+    struct geo_offset expected =
+        plane_moved(column->from, plane_bearing_rad(column->from, column->to),
+                    share * plane_distance_m(column->from, column->to));
+    double spread_m = MARGIN_SEPARATION_M + column->radius_m / 2;
+    double apart = plane_distance_m(expected, spot->to) / spread_m;
+
+    return pow(MARGIN_SEPARATION_M / spread_m, 2) * exp(-apart * apart / 2);
+}
+
+/* About how many of the next `span_s` seconds the vehicle would spend too near an aircraft adrift.
+ */
+static double exposure_s(const struct obstacles *obstacles, struct motion motion, double span_s)
+{
+    double length_m = plane_distance_m(TRAFFIC_HERE, motion.path.to);
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, motion.path.to);
+    struct span spot = motion.path;
+    double flown_m = 0;
+    double sum = 0;
+
+    for (int step = 1; step <= span_s * STEPS_PER_S; step++) {
+        double time_s = (double)step / STEPS_PER_S;
+        if (time_s > motion.delay_s) {
+            motion.speed_m_s = fmin(motion.speed_m_s + ACCELERATION_M_S2 / STEPS_PER_S,
+                                    fmin(FLIGHT_CRUISE_M_S, (length_m - flown_m) / STOPPING_S));
+            flown_m += motion.speed_m_s / STEPS_PER_S;
+        }
+        spot.from = spot.to = plane_moved(TRAFFIC_HERE, bearing_rad, flown_m);
+        FOR_EACH_OBSTACLE (obstacle, obstacles) {
+            sum += nearness(obstacle, &spot, time_s);
+        }
+    }
+    return sum / STEPS_PER_S;
+}
 
 static double zone_room_m(const struct obstacles *obstacles, const struct zones *zones,
                           struct geo_offset spot, double height_m)
@@ -47,7 +113,7 @@ static double cost_m(const struct obstacles *obstacles, const struct span *path)
     bool is_blocked = false;
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
-        if (obstacle->kind != OBSTACLE_REQUESTED &&
+        if (obstacle->kind != OBSTACLE_REQUESTED && !obstacle->passage.is_adrift &&
             obstacles_block(obstacle, path, &start, TRAFFIC_CLEARANCE_M)) {
             if (obstacle->kind == OBSTACLE_UNCONTROLLED) {
                 return INFINITY;
@@ -58,8 +124,11 @@ static double cost_m(const struct obstacles *obstacles, const struct span *path)
             short_m = fmax(short_m, WANTED_GAP_M - obstacles_gap_m(obstacle, &end));
         }
     }
-    return plane_distance_m(TRAFFIC_HERE, path->to) + COST_PER_METRE_SHORT * short_m +
-           (is_blocked ? BLOCKED_COST_M : 0);
+    const struct motion motion = { *path, .delay_s = is_blocked ? UNBLOCKING_S : CLAIMING_S };
+
+    return plane_distance_m(TRAFFIC_HERE, path->to) +
+           COST_PER_EXPOSED_S * exposure_s(obstacles, motion, FORESIGHT_S) +
+           COST_PER_METRE_SHORT * short_m + (is_blocked ? BLOCKED_COST_M : 0);
 }
 
 static double terrain_cost_m(const struct obstacles *obstacles, const struct terrain_guard *terrain,
@@ -91,6 +160,52 @@ struct geo_point descent_escape_find(const struct obstacles *obstacles,
         }
     }
     return best;
+}
+
+static struct motion flying_on(const struct obstacles *obstacles, const struct claim *held,
+                               double speed_m_s)
+{
+    return (struct motion){ obstacles_span_of(obstacles, held), .speed_m_s = speed_m_s };
+}
+
+static struct motion braking(struct motion motion)
+{
+    motion.path.to = plane_moved(
+        TRAFFIC_HERE, plane_bearing_rad(TRAFFIC_HERE, motion.path.to),
+        fmin(STOPPING_S * motion.speed_m_s, plane_distance_m(TRAFFIC_HERE, motion.path.to)));
+    return motion;
+}
+
+uint32_t descent_escape_find_drift(const struct obstacles *obstacles, const struct span *span)
+{
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (obstacle->passage.is_adrift && obstacles_gap_m(obstacle, span) < MARGIN_BESIDE_M) {
+            return obstacle->vehicle_id;
+        }
+    }
+    return 0;
+}
+
+/* A vehicle that brakes is exposed only until it has stopped, and has got away again. Where the two
+ * are about equal, it keeps out of the columns, or does not stop in them. */
+bool descent_escape_is_ahead(const struct obstacles *obstacles, const struct claim *held,
+                             double speed_m_s, bool is_inside)
+{
+    const struct motion motion = flying_on(obstacles, held, speed_m_s);
+    double away_s = speed_m_s / ACCELERATION_M_S2 + CLAIMING_S + STOPPING_S;
+
+    return exposure_s(obstacles, motion, FORESIGHT_S) <
+           exposure_s(obstacles, braking(motion), away_s) +
+               (is_inside ? SLIGHT_EXPOSURE_S : -SLIGHT_EXPOSURE_S);
+}
+
+bool descent_escape_has_gone_wrong(const struct obstacles *obstacles, const struct claim *held,
+                                   double speed_m_s)
+{
+    const struct motion motion = flying_on(obstacles, held, speed_m_s);
+
+    return exposure_s(obstacles, motion, FORESIGHT_S) >
+           2 * exposure_s(obstacles, braking(motion), FORESIGHT_S) + SLIGHT_EXPOSURE_S;
 }
 
 static bool is_near_a_descent(const struct obstacles *obstacles, const struct span *claim)

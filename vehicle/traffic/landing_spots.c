@@ -23,6 +23,7 @@ void landing_spots_gather(struct landing_spots *spots, const struct neighbours *
                           const struct plane *plane)
 {
     spots->count = 0;
+    spots->has_own = false;
     FOR_EACH_NEIGHBOUR (other, neighbours) {
         if (geo_is_fix(other->traffic.pad)) {
             spots->taken[spots->count++] = plane_project(plane, other->traffic.pad);
@@ -49,7 +50,8 @@ static bool has_room(const struct landing_spots *spots, struct geo_offset spot, 
 
 bool landing_spots_is_free(const struct landing_spots *spots, struct geo_offset spot)
 {
-    return has_room(spots, spot, MARGIN_BESIDE_M);
+    return (spots->has_own && plane_distance_m(spots->own, spot) < SEARCH_STEP_M) ||
+           has_room(spots, spot, MARGIN_BESIDE_M);
 }
 
 bool landing_spots_can_cross(const struct landing_spots *spots, struct geo_offset from,

@@ -13,6 +13,8 @@
 struct landing_spots {
     struct geo_offset taken[2 * MESH_MAX_SLOTS];
     size_t count;
+    bool has_own;
+    struct geo_offset own; /* where the vehicle is to land at home, which counts as free */
 };
 
 void landing_spots_gather(struct landing_spots *spots, const struct neighbours *neighbours,

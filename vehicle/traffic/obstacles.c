@@ -119,9 +119,12 @@ static void add_descents(struct obstacles *obstacles, const struct neighbours *n
             const struct span span = { columns[i].from, columns[i].to, TRAFFIC_BOTTOM_M,
                                        columns[i].top_m, columns[i].radius_m };
             obstacles->list[obstacles->count++] =
-                (struct obstacle){ id, OBSTACLE_UNCONTROLLED, .span = span,
+                (struct obstacle){ id,
+                                   OBSTACLE_UNCONTROLLED,
+                                   .span = span,
                                    .vertical_clearance_m = obstacles->vertical_clearance_m,
-                                   .is_descent = true };
+                                   .is_descent = true,
+                                   .passage = columns[i].passage };
         }
     }
 }
@@ -132,6 +135,7 @@ void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neig
     obstacles->plane = plane_at(here);
     obstacles->vertical_clearance_m = vertical_clearance_m(neighbours->config);
     obstacles->count = obstacles->stops.count = 0;
+    obstacles->stops.has_own = obstacles->is_escaping = false;
     if (!heights_has_return(&neighbours->config->limits, neighbours->config->id)) {
         landing_spots_gather(&obstacles->stops, neighbours, &obstacles->plane);
     }

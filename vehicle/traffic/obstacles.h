@@ -46,6 +46,7 @@ struct obstacle {
     struct span span;
     double vertical_clearance_m;
     bool is_descent; /* an uncontrolled vehicle is coming down here unbidden */
+    struct descent_passage passage;
 };
 
 /* If more columns than this are ever needed at once, the rest are left out. */
@@ -56,6 +57,7 @@ struct obstacles {
     double vertical_clearance_m;
     struct obstacle list[2 * MESH_MAX_SLOTS + OBSTACLES_MAX_COLUMNS];
     size_t count;
+    bool is_escaping; /* so no claim is refused for an aircraft adrift (descent_escape.h) */
     struct landing_spots stops; /* where this vehicle may stop; anywhere if it has an RTL height */
 };
 

@@ -1,6 +1,7 @@
 #include "vehicle/traffic/steering.h"
 
 #include "core/flight/performance.h"
+#include "vehicle/radio/grounded.h"
 #include "vehicle/traffic/descent_escape.h"
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
@@ -250,18 +251,24 @@ static double lowest_escape_m(const struct steering *steering)
                : fmax(FLEET_LOWEST_MEASURING_M, config->pad_height_m + LOWEST_ESCAPE_M);
 }
 
+static struct leg escape_leg(const struct steering *steering, struct geo_point end,
+                             uint32_t threat_id, double height_m)
+{
+    return (struct leg){ geo_is_fix(end),
+                         end,
+                         priority_of(URGENCY_ESCAPE, 0, steering->config->id),
+                         threat_id,
+                         .is_escape = true,
+                         .escape_height_m = height_m };
+}
+
 static struct leg leg_from_under(const struct steering *steering, const struct obstacles *obstacles,
                                  const struct obstacle *threat)
 {
     double height_m = fmax(steering->course.setpoint.height_m, lowest_escape_m(steering));
     struct geo_point end = descent_escape_find(obstacles, &steering->terrain, height_m);
 
-    return (struct leg){ geo_is_fix(end),
-                         end,
-                         priority_of(URGENCY_ESCAPE, 0, steering->config->id),
-                         threat->vehicle_id,
-                         .is_escape = true,
-                         .escape_height_m = height_m };
+    return escape_leg(steering, end, threat->vehicle_id, height_m);
 }
 
 static struct leg manual_leg(const struct steering *steering)
@@ -407,6 +414,50 @@ static bool must_stay_down(struct steering *steering, const struct obstacles *ob
     return steering->stays_down;
 }
 
+/* No ordinary leg is flown among the columns of a drift, because other traffic may slow it down.
+ * The vehicle stops and chooses an escape, unless the claim that it holds is the better escape. */
+static void review_leg_near_drift(struct steering *steering, const struct obstacles *obstacles)
+{
+    const struct flight_state *state = &steering->autopilot->state;
+    struct course *course = &steering->course;
+    const struct claim *held = &steering->claims.held;
+    const struct span claimed = obstacles_span_of(obstacles, held);
+    const struct span here = { TRAFFIC_HERE, TRAFFIC_HERE, held->low_m, .high_m = held->high_m };
+    uint32_t adrift_id = descent_escape_find_drift(obstacles, &claimed);
+    double speed_m_s = hypot(state->north_m_s, state->east_m_s);
+
+    if (!adrift_id || !course->leg.is_set || steering->must_stop) {
+        return;
+    }
+    bool is_inside = descent_escape_find_drift(obstacles, &here);
+
+    if (is_escaping(steering)) {
+        steering->must_stop = descent_escape_has_gone_wrong(obstacles, held, speed_m_s);
+    } else if (!is_manual(steering) && speed_m_s > AT_REST_M_S &&
+               descent_escape_is_ahead(obstacles, held, speed_m_s, is_inside)) {
+        claims_withdraw_pending(&steering->claims);
+        course->leg = escape_leg(steering, held->head, adrift_id, course->setpoint.height_m);
+    } else {
+        steering->must_stop = is_inside;
+    }
+}
+
+/* A vehicle needs less room to land at home than to stop elsewhere. It must be able to reach any
+ * such place that taken_pad.h does not move it away from. */
+static void allow_stop_at_home(const struct steering *steering, struct obstacles *obstacles)
+{
+    const struct goal *goal = &steering->course.goal;
+    struct grounded grounded;
+
+    if (obstacles->stops.count > 0 && goal->kind == GOAL_LANDING &&
+        geo_distance_m(goal->place, steering->autopilot->home) <=
+            MARGIN_PAD_WANDER_M + MARGIN_PAD_SLACK_M) {
+        grounded_gather(&grounded, steering->neighbours, goal->place, steering->landed_ms);
+        obstacles->stops.has_own = !grounded.is_in_the_way;
+        obstacles->stops.own = plane_project(&obstacles->plane, goal->place);
+    }
+}
+
 static enum steering_outcome claim_and_fly(struct steering *steering, struct steering_turn turn)
 {
     struct claims *claims = &steering->claims;
@@ -415,12 +466,15 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
 
     obstacles_gather(&obstacles, steering->neighbours, steering->autopilot->state.place,
                      steering->geofence->router != NULL);
+    allow_stop_at_home(steering, &obstacles);
     if (must_stay_down(steering, &obstacles)) {
         autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_LAND);
         return STEERING_CONTINUES;
     }
     bool may_claim = !neighbours_may_be_anywhere(steering->neighbours);
 
+    review_leg_near_drift(steering, &obstacles);
+    obstacles.is_escaping = is_escaping(steering);
     steering->must_stop |= claims_are_contested(claims, &obstacles) ||
                            (!may_claim && (claims->is_pending || steering->course.leg.is_set));
     if (steering->must_stop && !stop(steering, &obstacles)) {
@@ -438,6 +492,7 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
     if (needs_leg && !choose_leg(steering, &obstacles)) {
         return STEERING_MUST_END_MANUAL;
     }
+    obstacles.is_escaping = is_escaping(steering);
     if (may_claim) {
         advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
     }
@@ -462,6 +517,8 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
     steering->course.priority = present_priority(steering);
     steering->course.longest_claim_m = turn.longest_claim_m;
     steering->stays_down &= autopilot->state.armed;
+    steering->landed_ms =
+        autopilot_is_landed(autopilot) ? steering->clock->now_ms : steering->landed_ms;
     advance_begin_step(&steering->advance);
     if (turn.control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
         claims_give_up_all(&steering->claims);

@@ -33,6 +33,7 @@ struct steering {
     int64_t last_en_route_ms;  /* the last moment at which it was not at rest over its goal */
     int64_t last_unblocked_ms; /* the last moment at which it was not at rest short of its goal */
     int64_t lifting_until_ms;  /* how long a take-off is left undisturbed */
+    int64_t landed_ms;         /* the last moment at which it was on the ground */
     bool stays_down;           /* another vehicle is coming down over it, so it lands and disarms */
     struct geo_point left_line_at; /* where it stepped aside from a straight leg; or NAN */
     struct geo_offset manual_m_s;  /* the level velocity that the manual controller asks for */

@@ -96,6 +96,31 @@ TEST(a_pad_is_free_again_once_the_aircraft_has_been_carried_off)
     fleet_free(fleet);
 }
 
+/* That is too near for it to stop there on its way elsewhere, but not so near that it lands aside.
+ */
+TEST(a_vehicle_with_no_rtl_height_lands_on_its_pad_9_m_from_a_fallen_aircraft)
+{
+    const struct geo_offset points[] = { { 13, 20 }, { 100, 20 } };
+    struct fleet *fleet = fleet_new(
+        (struct fleet_config){ 2, .limits = { .ceiling_m = 60, .reserve_pct = 20 },
+                               .shares_heights = true, .point_count = 2, .points = points });
+
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200}");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1], \"dwell\": 200}");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_for(fleet, 3);
+    forced_landing_begin(&fleet->aircraft[0], FORCED_BY_BATTERY);
+    scene_assert_apart_until_down(fleet, 1);
+    /* No point may be so near to a pad, so the aircraft is moved for the last metres. */
+    copter_carry(fleet->aircraft[0].copter, (struct geo_offset){ 9, 20 });
+    fleet_command(fleet, "recall", 0, 2);
+    fleet_run_for(fleet, 80);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[1]);
+    assert_near(scene_level_gap_m(fleet), 9, 0.8);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +129,7 @@ int main(void)
         cmocka_unit_test(nor_in_its_last_resort_with_shared_heights),
         cmocka_unit_test(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad),
         cmocka_unit_test(a_pad_is_free_again_once_the_aircraft_has_been_carried_off),
+        cmocka_unit_test(a_vehicle_with_no_rtl_height_lands_on_its_pad_9_m_from_a_fallen_aircraft),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

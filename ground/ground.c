@@ -324,6 +324,7 @@ static void connect_radio(struct ground *ground)
         .receipts = &ground->receipts,
         .fleet = &ground->fleet,
         .zones = &ground->zones,
+        .airspace = &ground->airspace,
         .availability = &ground->availability,
         .battery = &ground->battery,
         .missions = &ground->missions,

@@ -27,7 +27,8 @@
 /* In layers, lower vehicles keep this far from a climb or a descent. Each may be at a pad. */
 #define MARGIN_COLUMN_RADIUS_M (MARGIN_BESIDE_M + 2 * MARGIN_PAD_SLACK_M)
 
-/* A landing is aimed up to this far from where the vehicle took off, towards its pad's centre. */
+/* A landing can always be aimed this far from where the vehicle took off, towards its pad's centre.
+ * Where there is room, it is aimed up to MARGIN_PAD_WANDER_M. */
 #define MARGIN_PAD_CORRECTION_M 2.0
 
 /* Manual control knows only where the others took off. */
@@ -40,6 +41,9 @@
 
 /* How far from its pad's centre a parked vehicle may seem to be, when nobody has moved it. */
 #define MARGIN_PAD_WANDER_M (2 * MARGIN_POSITION_ERROR_M + MARGIN_TRACKING_ERROR_M)
+
+/* The same, after the autopilot's own return, which corrects nothing. */
+#define MARGIN_PAD_STRAY_M (MARGIN_PAD_WANDER_M + 2 * MARGIN_POSITION_ERROR_M)
 
 /* The autopilot's copy of each zone is stricter by the first margin. Routes keep the second from
  * the zone's true edge, so that a gust does not carry the aircraft over the autopilot's edge. */

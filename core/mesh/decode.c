@@ -257,9 +257,12 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         .autonomy_s = wire->autonomys,
         .endurance_s = wire->endurances,
         .is_only_vehicle = wire->issole,
+        .pad_aim = { wire->padaimlatitudee7 / E7_PER_DEGREE,
+                     wire->padaimlongitudee7 / E7_PER_DEGREE },
     };
-    return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
-           work_decode(wire, order) && read_id_or_time(wire->missionid, &order->mission_id) &&
+    return geo_is_valid(order->pad_aim) && decode_order_kind(wire, &order->kind) &&
+           decode_route(wire, order) && work_decode(wire, order) &&
+           read_id_or_time(wire->missionid, &order->mission_id) &&
            read_id_or_time(wire->pointid, &order->point_id);
 }
 

@@ -233,6 +233,10 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
     wire.autonomys = order->autonomy_s;
     wire.endurances = order->endurance_s;
     wire.issole = order->is_only_vehicle;
+    if (geo_is_fix(order->pad_aim)) {
+        wire.padaimlatitudee7 = (int32_t)lround(order->pad_aim.latitude_deg * E7_PER_DEGREE);
+        wire.padaimlongitudee7 = (int32_t)lround(order->pad_aim.longitude_deg * E7_PER_DEGREE);
+    }
     work_encode(order, &wire, &work);
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;

@@ -243,6 +243,7 @@ struct mesh_order {
     uint32_t endurance_s;
     bool is_only_vehicle;  /* the ground has never heard another vehicle */
     struct mesh_work work; /* for ORDER_MEASURE; in ORDER_SWARM, for every point of the mission */
+    struct geo_point pad_aim; /* where to land if it steers home by itself, unless that is no fix */
 };
 
 /* A single measurement is the only reading of its order, and also says that the order is done. The

@@ -203,7 +203,7 @@ bool airspace_is_pad_crossed(const struct airspace *airspace, const struct fleet
 {
     return airspace->separation->find_crossing(airspace->fleet, vehicle, vehicle->pad) ||
            airspace->separation->find_crossing(airspace->fleet, vehicle,
-                                               pad_centre_landing_place(vehicle));
+                                               pad_centre_farthest_aim(vehicle));
 }
 
 /* The distance to the nearest of the places where other vehicles stand or may land. With
@@ -224,10 +224,10 @@ static double room_m(const struct airspace *airspace, const struct fleet_vehicle
         }
         double distance_m = plane_distance_m(here, plane_project(&plane, other->pad));
         /* The test only saves time: the centre of a pad so far away cannot matter. */
-        if (distance_m < MARGIN_PADS_PACED_M + MARGIN_PAD_WANDER_M) {
-            distance_m = to_centres ? geo_distance_m(place, pad_centre_of(other))
-                                    : fmin(distance_m,
-                                           geo_distance_m(place, pad_centre_landing_place(other)));
+        if (distance_m < MARGIN_PADS_PACED_M + MARGIN_PAD_STRAY_M) {
+            distance_m =
+                to_centres ? geo_distance_m(place, pad_centre_of(other))
+                           : fmin(distance_m, geo_distance_m(place, pad_centre_nearest_aim(other)));
         }
         if (airspace->separation->reserves_spot(other)) {
             struct geo_offset spot = plane_project(&plane, other->airspace.clearance.spot);
@@ -255,7 +255,47 @@ bool airspace_is_pad_crowded(const struct airspace *airspace, const struct fleet
 
     return pad_room_m < MARGIN_BESIDE_M || is_centre_crowded(airspace, vehicle) ||
            (pad_room_m < MARGIN_BESIDE_M + MARGIN_PAD_CORRECTION_M &&
-            room_m(airspace, vehicle, pad_centre_landing_place(vehicle), false) < MARGIN_BESIDE_M);
+            room_m(airspace, vehicle, pad_centre_nearest_aim(vehicle), false) < MARGIN_BESIDE_M);
+}
+
+/* A vehicle that steers itself in layers knows only where the others took off. */
+static bool is_any_other_steering_itself(const struct fleet_state *fleet,
+                                         const struct fleet_vehicle *vehicle)
+{
+    FOR_EACH_VEHICLE (other, fleet) {
+        if (other != vehicle && (other->work.duty == DUTY_MANUAL || other->status.is_aside)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_room_to_land(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
+                             struct geo_point place)
+{
+    return room_m(airspace, vehicle, place, false) >= MARGIN_BESIDE_M &&
+           room_m(airspace, vehicle, place, true) >= MARGIN_BESIDE_M &&
+           !site_zones_forbid_landing(airspace->zones, place) &&
+           !airspace->separation->find_crossing(airspace->fleet, vehicle, place);
+}
+
+struct geo_point airspace_landing_aim(const struct airspace *airspace,
+                                      const struct fleet_vehicle *vehicle)
+{
+    double wanted_m = geo_distance_m(vehicle->pad, pad_centre_farthest_aim(vehicle));
+
+    if (wanted_m > MARGIN_PAD_CORRECTION_M &&
+        (airspace->fleet->config->limits.shares_heights ||
+         !is_any_other_steering_itself(airspace->fleet, vehicle))) {
+        for (int reach_m = (int)ceil(fmin(wanted_m, MARGIN_PAD_WANDER_M));
+             reach_m > MARGIN_PAD_CORRECTION_M; reach_m--) {
+            struct geo_point aim = pad_centre_aim(vehicle, reach_m);
+            if (has_room_to_land(airspace, vehicle, aim)) {
+                return aim;
+            }
+        }
+    }
+    return pad_centre_nearest_aim(vehicle);
 }
 
 /* The first fix after power-up is often the worst, so a centre that will not do is taken again.

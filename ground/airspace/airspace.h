@@ -58,6 +58,10 @@ bool airspace_is_near_other_pad(const struct airspace *airspace,
 /* Whether the vehicle's pad is too near another vehicle's pad or spot for it to take off. */
 bool airspace_is_pad_crowded(const struct airspace *airspace, const struct fleet_vehicle *vehicle);
 
+/* Where the vehicle is to land when it goes home: as near to its pad's centre as there is room. */
+struct geo_point airspace_landing_aim(const struct airspace *airspace,
+                                      const struct fleet_vehicle *vehicle);
+
 /* Moves a parked vehicle's pad centre to where the vehicle stands, if it may not land there. */
 void airspace_review_pad_centre(const struct airspace *airspace, struct fleet_vehicle *vehicle);
 

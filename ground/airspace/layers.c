@@ -42,7 +42,8 @@ static bool is_near_routes_home(const struct clearance *clearance, struct geo_po
     }
     return is_near_triangle(column, clearance->from, clearance->to, pad) ||
            (!geo_is_same(home, pad) &&
-            is_near_triangle(column, clearance->from, clearance->to, home));
+            (is_near_triangle(column, clearance->from, clearance->to, home) ||
+             is_near_triangle(column, clearance->to, pad, home)));
 }
 
 /* Holds the space, the routes home from all of it, and the way back to its beginning, which the
@@ -51,7 +52,7 @@ static struct space_hull hull_of_space(const struct clearance *clearance,
                                        const struct fleet_vehicle *holder)
 {
     const struct cleared_space space = space_of(clearance);
-    const struct geo_point others[] = { holder->pad, pad_centre_landing_place(holder) };
+    const struct geo_point others[] = { holder->pad, pad_centre_farthest_aim(holder) };
 
     return space_hull_build(&space, others, COUNT_OF(others));
 }
@@ -85,7 +86,7 @@ static bool touches(const struct clearance *clearance, const struct fleet_vehicl
                               MARGIN_COLUMN_RADIUS_M + column.radius_m)) {
         return true;
     }
-    return is_near_routes_home(clearance, pad, pad_centre_landing_place(holder), column) ||
+    return is_near_routes_home(clearance, pad, pad_centre_farthest_aim(holder), column) ||
            (has_room_to_move(clearance) && is_near_space(clearance, holder, column));
 }
 
@@ -110,8 +111,8 @@ static bool touches_columns_of(const struct clearance *wanted, const struct flee
 {
     const struct clearance *held = &other->airspace.clearance;
 
-    return touches(wanted, vehicle, column_at(other->pad)) ||
-           touches(wanted, vehicle, column_at(pad_centre_landing_place(other))) ||
+    return touches(wanted, vehicle,
+                   (struct column){ other->pad, pad_centre_farthest_aim(other), 0 }) ||
            touches(wanted, vehicle, column_at(held->spot)) ||
            (held->descends && touches_space_of(wanted, vehicle, held));
 }
@@ -182,7 +183,7 @@ static struct route_hull detours_on_leg(const struct site_zones *site,
     struct router *router = site_zones_router(site, vehicle);
     struct geo_point pad = vehicle->pad;
     struct geo_point here = vehicle->status.position.point;
-    struct geo_point home = pad_centre_landing_place(vehicle);
+    struct geo_point home = pad_centre_farthest_aim(vehicle);
     const struct geo_point places[] = { pad, clearance->from, clearance->to, home,
                                         router_nearest_allowed(router,
                                                                geo_is_fix(here) ? here : pad) };
@@ -220,7 +221,7 @@ static struct fleet_vehicle *plan_leg(const struct fleet_state *fleet,
     if (vehicle->work.duty == DUTY_PARKED) {
         blocker = find_crossing(fleet, vehicle, vehicle->pad);
         blocker =
-            blocker ? blocker : find_crossing(fleet, vehicle, pad_centre_landing_place(vehicle));
+            blocker ? blocker : find_crossing(fleet, vehicle, pad_centre_farthest_aim(vehicle));
     }
     wanted->detours = detours(zones, vehicle, wanted);
     if (find_higher_in_the_way(fleet, vehicle, wanted)) {

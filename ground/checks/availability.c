@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/flight/heights.h"
+#include "ground/fleet/pad_centre.h"
 #include "ground/terrain/ground_checks.h"
 
 static const double OFF_THE_SITE_PAD_M = 10;
@@ -137,6 +138,9 @@ static const char *separation_hindrance(const struct availability *availability,
     if (vehicle->work.duty == DUTY_PARKED &&
         airspace_is_pad_crowded(availability->airspace, vehicle)) {
         return "stands less than 15 m from where another vehicle has stood in the last 10 minutes";
+    }
+    if (vehicle->work.duty == DUTY_PARKED && pad_centre_is_too_far(vehicle)) {
+        return "has strayed more than 15 m from its mark: carry it back";
     }
     return NULL;
 }

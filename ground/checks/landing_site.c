@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "core/config/margins.h"
+#include "core/geo/plane.h"
+#include "ground/fleet/pad_centre.h"
 
 static const double ON_THE_PAD_M = 5;
 
@@ -36,6 +38,14 @@ static bool is_at_landing_site(const struct fleet_vehicle *vehicle, struct geo_p
            !has_setting_for_site(&vehicle->status, site);
 }
 
+/* A landing at home is aimed anywhere from where the vehicle took off to its pad's centre. */
+static bool is_away_from_pad(const struct fleet_vehicle *vehicle, struct geo_point place)
+{
+    return plane_distance_to_segment_m(
+               geo_between(vehicle->pad, place), (struct geo_offset){ 0 },
+               geo_between(vehicle->pad, pad_centre_farthest_aim(vehicle))) > ON_THE_PAD_M;
+}
+
 static void note_landing(struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
@@ -45,7 +55,7 @@ static void note_landing(struct fleet_vehicle *vehicle)
     bool took_off_from_site = is_at_landing_site(vehicle, vehicle->pad);
     double pad_height_m = status->has_pad_height ? status->pad_height_m : vehicle->pad_height_m;
 
-    if (!(geo_distance_m(here, vehicle->pad) > ON_THE_PAD_M)) {
+    if (!is_away_from_pad(vehicle, here)) {
         if (took_off_from_site || !geo_is_fix(site->place)) {
             return;
         }

@@ -15,11 +15,20 @@ static bool is_being_carried(const struct mesh_status *before, const struct mesh
             geo_distance_m(before->position.point, status->position.point) > CARRIED_STEP_M);
 }
 
+/* No GPS error explains this. The vehicle has landed elsewhere, or has been carried unheard. */
+static bool is_elsewhere(const struct fleet_vehicle *vehicle, const struct mesh_status *status)
+{
+    return mesh_status_is_located(status) &&
+           geo_distance_m(status->position.point, vehicle->pad) > MARGIN_PAD_WANDER_M &&
+           geo_distance_m(status->position.point, vehicle->pad_centre) > MARGIN_PAD_WANDER_M;
+}
+
 /* A vehicle that has been switched off may have been moved, however little. */
 void pad_centre_hear(struct fleet_vehicle *vehicle, const struct mesh_status *status)
 {
-    if (status->landed && (status->boot_id != vehicle->service.boot_id ||
-                           is_being_carried(&vehicle->status, status))) {
+    if (status->landed &&
+        (status->boot_id != vehicle->service.boot_id ||
+         is_being_carried(&vehicle->status, status) || is_elsewhere(vehicle, status))) {
         vehicle->pad_centre = GEO_NOWHERE;
     }
 }
@@ -36,7 +45,7 @@ void pad_centre_tend(struct fleet_vehicle *vehicle)
                          geo_distance_m(vehicle->pad, status->position.point) <= MARGIN_PAD_SLACK_M;
 
     if (is_on_its_pad && fleet_vehicle_duty(vehicle)->learns_pad &&
-        !(geo_distance_m(vehicle->pad, vehicle->pad_centre) <= MARGIN_PAD_WANDER_M)) {
+        !geo_is_fix(vehicle->pad_centre)) {
         pad_centre_reset(vehicle);
         fleet_vehicle_mark_unsaved(vehicle);
     }
@@ -44,18 +53,31 @@ void pad_centre_tend(struct fleet_vehicle *vehicle)
 
 struct geo_point pad_centre_of(const struct fleet_vehicle *vehicle)
 {
-    return geo_distance_m(vehicle->pad, vehicle->pad_centre) <= MARGIN_PAD_WANDER_M
-               ? vehicle->pad_centre
-               : vehicle->pad;
+    return geo_is_fix(vehicle->pad_centre) ? vehicle->pad_centre : vehicle->pad;
 }
 
-struct geo_point pad_centre_landing_place(const struct fleet_vehicle *vehicle)
+bool pad_centre_is_too_far(const struct fleet_vehicle *vehicle)
+{
+    return geo_distance_m(vehicle->pad, vehicle->pad_centre) > MARGIN_PAD_STRAY_M;
+}
+
+struct geo_point pad_centre_aim(const struct fleet_vehicle *vehicle, double reach_m)
 {
     struct geo_point centre = pad_centre_of(vehicle);
     struct geo_offset offset = geo_between(vehicle->pad, centre);
-    double share = MARGIN_PAD_CORRECTION_M / hypot(offset.north_m, offset.east_m);
+    double share = reach_m / hypot(offset.north_m, offset.east_m);
 
     return share < 1 ? geo_moved(vehicle->pad, (struct geo_offset){ share * offset.north_m,
                                                                     share * offset.east_m })
                      : centre;
+}
+
+struct geo_point pad_centre_nearest_aim(const struct fleet_vehicle *vehicle)
+{
+    return pad_centre_aim(vehicle, MARGIN_PAD_CORRECTION_M);
+}
+
+struct geo_point pad_centre_farthest_aim(const struct fleet_vehicle *vehicle)
+{
+    return pad_centre_aim(vehicle, MARGIN_PAD_WANDER_M);
 }

@@ -16,6 +16,14 @@ void pad_centre_tend(struct fleet_vehicle *vehicle);
 
 struct geo_point pad_centre_of(const struct fleet_vehicle *vehicle);
 
-/* Where an order to go home lands the vehicle. The autopilot's own return goes to `vehicle->pad`.
- */
-struct geo_point pad_centre_landing_place(const struct fleet_vehicle *vehicle);
+/* Whether the autopilot's own returns have taken the vehicle so far that it must be put back. */
+bool pad_centre_is_too_far(const struct fleet_vehicle *vehicle);
+
+/* The place nearest to the centre that is within `reach_m` of `vehicle->pad`, where the vehicle
+ * took off and where the autopilot's own return goes. */
+struct geo_point pad_centre_aim(const struct fleet_vehicle *vehicle, double reach_m);
+
+/* A landing is aimed between these two places (airspace_landing_aim). A vehicle takes off only if
+ * there is room to land at the nearest. */
+struct geo_point pad_centre_nearest_aim(const struct fleet_vehicle *vehicle);
+struct geo_point pad_centre_farthest_aim(const struct fleet_vehicle *vehicle);

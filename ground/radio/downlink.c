@@ -1,7 +1,6 @@
 #include "ground/radio/downlink.h"
 
 #include "core/flight/heights.h"
-#include "ground/fleet/pad_centre.h"
 #include "ground/radio/equipment_reports.h"
 
 /* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
@@ -88,12 +87,24 @@ static void compose_swarm_order(const struct downlink *downlink,
 }
 
 /* A vehicle that is still over its pad comes straight down, and does not climb to move sideways. */
-static struct geo_point home_target(const struct fleet_vehicle *vehicle)
+static struct geo_point home_target(const struct downlink *downlink,
+                                    const struct fleet_vehicle *vehicle)
 {
     return geo_distance_m(vehicle->status.position.point, vehicle->pad) <
                    MARGIN_TRACKING_ERROR_M + MARGIN_PAD_SLACK_M
                ? vehicle->pad
-               : pad_centre_landing_place(vehicle);
+               : airspace_landing_aim(downlink->airspace, vehicle);
+}
+
+/* In layers, a vehicle that returns by itself leaves that to its autopilot, which takes no aim. */
+static struct geo_point pad_aim(const struct downlink *downlink,
+                                const struct fleet_vehicle *vehicle)
+{
+    struct geo_point aim = downlink->fleet->config->limits.shares_heights
+                               ? airspace_landing_aim(downlink->airspace, vehicle)
+                               : GEO_NOWHERE;
+
+    return geo_distance_m(aim, vehicle->pad) > MARGIN_PAD_SLACK_M ? aim : GEO_NOWHERE;
 }
 
 static struct mesh_order compose_order(const struct downlink *downlink,
@@ -105,6 +116,7 @@ static struct mesh_order compose_order(const struct downlink *downlink,
         .order_id = vehicle->work.order_id,
         .boot_id = vehicle->service.boot_id,
         .kind = duty->order_kind,
+        .pad_aim = pad_aim(downlink, vehicle),
     };
 
     if (order.kind == ORDER_MEASURE) {
@@ -113,7 +125,8 @@ static struct mesh_order compose_order(const struct downlink *downlink,
         compose_swarm_order(downlink, vehicle, &order);
     } else if (order.kind == ORDER_LAND) {
         add_waypoint(&order,
-                     duty->is_going_home ? home_target(vehicle) : vehicle->airspace.clearance.spot,
+                     duty->is_going_home ? home_target(downlink, vehicle)
+                                         : vehicle->airspace.clearance.spot,
                      vehicle->cruise_height_m);
     }
     return order;

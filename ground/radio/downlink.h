@@ -26,6 +26,7 @@ struct downlink {
     struct receipts *receipts;
     struct result_batches *batches;
     const struct site_zones *zones;
+    const struct airspace *airspace;
     const struct height_watch *heights;
     const struct availability *availability;
     const struct battery *battery;

@@ -95,6 +95,143 @@ TEST(a_pad_does_not_creep_towards_its_neighbour_even_across_restarts_of_the_grou
     }
 }
 
+/* Vehicle 1 takes off with an error of 3 m eastwards, and lands with one of 3 m westwards. It was
+ * put on its mark with no error, so a landing that is rightly aimed ends 3 m east of the mark. */
+static void fly_with_swinging_error(struct fleet *fleet, bool loses_ground)
+{
+    change_error(fleet, 1, fleet->aircraft[0].takeoff_count ? -3 : 0, 3);
+    fleet_command(fleet, "release", 0, 1);
+
+    int64_t mission_id =
+        fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1], \"dwell\": 20}");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    change_error(fleet, 1, 3, -3);
+    if (loses_ground) {
+        fleet_command(fleet, "pause", mission_id, 0);
+        fleet_kill_ground(fleet);
+    }
+    while (fleet_truth(fleet, 1).armed) {
+        fleet_run_for(fleet, 1);
+    }
+    if (loses_ground) {
+        fleet_restart_ground(fleet);
+        fleet_command(fleet, "abort", mission_id, 0);
+    }
+    fleet_run_for(fleet, 5);
+}
+
+static struct fleet *fleet_with_room(bool shares_heights)
+{
+    static const struct aircraft_config pads[] = { { .pad = { 0, 0 } }, { .pad = { 0, -30 } } };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 2, .aircraft = pads, .shares_heights = shares_heights });
+
+    fleet_run_for(fleet, 5);
+    return fleet;
+}
+
+TEST(a_landing_makes_up_for_the_whole_change_of_the_gps_error)
+{
+    for (int shares_heights = 0; shares_heights < 2; shares_heights++) {
+        struct fleet *fleet = fleet_with_room(shares_heights);
+        for (int flight = 0; flight < 3; flight++) {
+            fly_with_swinging_error(fleet, false);
+            assert_near(east_m(fleet, 1), 3, 0.7);
+        }
+        fleet_free(fleet);
+    }
+}
+
+TEST(so_does_a_vehicle_that_steers_home_by_itself)
+{
+    struct fleet *fleet = fleet_with_room(true);
+
+    for (int flight = 0; flight < 3; flight++) {
+        fly_with_swinging_error(fleet, true);
+        assert_near(east_m(fleet, 1), 3, 0.7);
+    }
+    fleet_free(fleet);
+}
+
+TEST(the_mark_is_not_forgotten_after_a_return_by_the_autopilot)
+{
+    struct fleet *fleet = fleet_with_room(false);
+
+    fly_with_swinging_error(fleet, true);
+    assert_near(east_m(fleet, 1), 6, 0.7);
+    fly_with_swinging_error(fleet, false);
+    assert_near(east_m(fleet, 1), 4, 0.7);
+    fly_with_swinging_error(fleet, false);
+    assert_near(east_m(fleet, 1), 3, 0.7);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_that_such_returns_have_taken_far_from_its_mark_stays_down)
+{
+    struct fleet *fleet = fleet_with_room(false);
+
+    for (int flight = 0; flight < 3; flight++) {
+        fly_with_swinging_error(fleet, true);
+    }
+    change_error(fleet, 1, -3, 3);
+    assert_true(fleet_reports(fleet, 1, "hindrance", "from its mark: carry it back"));
+    copter_carry(fleet->aircraft[0].copter, (struct geo_offset){ 0 });
+    fleet_run_for(fleet, 5);
+    assert_false(fleet_reports(fleet, 1, "hindrance", "carry it back"));
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_that_was_carried_far_while_the_ground_was_off_has_a_new_mark)
+{
+    struct fleet *fleet = fleet_with_room(false);
+
+    fleet_kill_ground(fleet);
+    copter_carry(fleet->aircraft[0].copter, (struct geo_offset){ 0, 9 });
+    fleet_run_for(fleet, 5);
+    fleet_restart_ground(fleet);
+    fleet_run_for(fleet, 5);
+    finish_and_land(fleet, fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}"), 1);
+    assert_near(east_m(fleet, 1), 9, 0.5);
+    fleet_free(fleet);
+}
+
+/* Vehicle 2 seems to stand 9 m from the centre of pad 1. */
+TEST(a_landing_is_aimed_no_nearer_than_10_m_to_another_vehicle)
+{
+    const struct aircraft_config pads[] = { { .pad = { 0, 0 } }, { .pad = { 0, 12.4 } } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ 2, .aircraft = pads });
+
+    fleet_run_for(fleet, 5);
+    change_error(fleet, 1, 0, -3.4);
+    change_error(fleet, 2, 0, -3.4);
+    json_decref(fleet_finish(fleet, fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}")));
+    assert_near(east_m(fleet, 2) - east_m(fleet, 1), 10.5, 0.6);
+    fleet_free(fleet);
+}
+
+/* Vehicle 1 seems to take off 3.4 m west of its centre, and vehicle 2 fails 9 m east of that
+ * centre. */
+TEST(a_landing_is_not_aimed_towards_a_neighbour_that_has_failed)
+{
+    const struct aircraft_config pads[] = { { .pad = { 0, 0 } }, { .pad = { 0, 40 } } };
+    const struct geo_offset points[] = { { 100, 0 }, { 0, 9 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .aircraft = pads, .shares_heights = true, .point_count = 2, .points = points });
+
+    fleet_run_for(fleet, 5);
+    change_error(fleet, 1, 0, -3.4);
+    fleet_request(fleet, "{\"points\": [1, 2], \"policy\": \"first-free\", \"dwell\": 100}");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    aircraft_kill(&fleet->aircraft[1]);
+    fleet_command(fleet, "recall", 0, 1);
+    while (fleet_truth(fleet, 1).armed) {
+        fleet_run_for(fleet, 1);
+    }
+    assert_near(east_m(fleet, 1), 0, 0.7);
+    fleet_free(fleet);
+}
+
 TEST(parked_vehicles_whose_positions_wander_cause_no_writes)
 {
     struct fleet *fleet = fleet_new(
@@ -174,6 +311,13 @@ int main(void)
         cmocka_unit_test(a_vehicle_that_a_crew_has_moved_a_little_lands_where_they_put_it),
         cmocka_unit_test(
             a_pad_does_not_creep_towards_its_neighbour_even_across_restarts_of_the_ground),
+        cmocka_unit_test(a_landing_makes_up_for_the_whole_change_of_the_gps_error),
+        cmocka_unit_test(so_does_a_vehicle_that_steers_home_by_itself),
+        cmocka_unit_test(the_mark_is_not_forgotten_after_a_return_by_the_autopilot),
+        cmocka_unit_test(a_vehicle_that_such_returns_have_taken_far_from_its_mark_stays_down),
+        cmocka_unit_test(a_vehicle_that_was_carried_far_while_the_ground_was_off_has_a_new_mark),
+        cmocka_unit_test(a_landing_is_aimed_no_nearer_than_10_m_to_another_vehicle),
+        cmocka_unit_test(a_landing_is_not_aimed_towards_a_neighbour_that_has_failed),
         cmocka_unit_test(parked_vehicles_whose_positions_wander_cause_no_writes),
         cmocka_unit_test(a_leg_keeps_clear_of_where_a_higher_vehicle_will_land),
         cmocka_unit_test(the_autopilots_own_return_stays_out_of_an_area_despite_the_gps_error),

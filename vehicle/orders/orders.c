@@ -7,8 +7,10 @@
 #include "core/base/buffer.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/config/margins.h"
 
 static const double PASSED_WITHIN_M = 3;
+static const double SAME_PLACE_M = 0.1;
 
 void orders_init(struct orders *orders, const struct vehicle_config *config,
                  struct autopilot *autopilot, const struct geofence *geofence,
@@ -294,6 +296,7 @@ bool orders_accept(struct orders *orders, const struct mesh_order *order)
     }
     note_order(orders, order);
     orders->was_manual = false;
+    orders->pad_aim = order->pad_aim;
     return true;
 }
 
@@ -321,6 +324,10 @@ bool orders_start_manual(struct orders *orders)
 {
     const struct mesh_order order = { .order_id = orders->order.order_id, .kind = ORDER_MANUAL };
 
+    /* The vehicle may have been carried since its last order. */
+    if (!orders->autopilot->state.armed) {
+        orders->pad_aim = GEO_NOWHERE;
+    }
     replace_order(orders, &order, false);
     orders->was_manual = true;
     orders->zones_revision = orders->geofence->revision;
@@ -336,9 +343,39 @@ void orders_halt(struct orders *orders, const char *reason)
     orders_run_protocol(orders);
 }
 
+/* A vehicle that is still over its pad comes straight down, and does not climb to move sideways. */
+static struct geo_point own_landing_place(const struct orders *orders)
+{
+    const struct autopilot *autopilot = orders->autopilot;
+    bool takes_aim =
+        geo_distance_m(orders->pad_aim, autopilot->home) <= MARGIN_PAD_STRAY_M &&
+        geo_distance_m(autopilot->state.place, autopilot->home) >=
+            MARGIN_TRACKING_ERROR_M + MARGIN_PAD_SLACK_M &&
+        zones_edge_distance_m(&orders->geofence->zones, orders->pad_aim, 0) >= ZONE_MARGIN_M;
+
+    return takes_aim ? orders->pad_aim : autopilot->home;
+}
+
 void orders_go_home(struct orders *orders, const char *reason)
 {
-    orders_steer_to_land(orders, reason, orders->autopilot->home);
+    orders_steer_to_land(orders, reason, own_landing_place(orders));
+}
+
+bool orders_is_landing_at_aim(const struct orders *orders)
+{
+    const struct mesh_order *order = &orders->order;
+
+    return order->kind == ORDER_LAND && order->route_length > 0 &&
+           geo_distance_m(order->route[order->route_length - 1].point, orders->pad_aim) <
+               SAME_PLACE_M;
+}
+
+void orders_drop_aim(struct orders *orders)
+{
+    stop_protocol(orders);
+    orders->pad_aim = GEO_NOWHERE;
+    orders->order.route[orders->order.route_length - 1].point = orders->autopilot->home;
+    orders_run_protocol(orders);
 }
 
 /* The land order keeps the id of the order that it ends, and that order's result. */

@@ -25,7 +25,8 @@ struct orders {
     bool is_homing;   /* a failsafe is steering it home, and it takes no order until it lands */
     bool is_in_swarm; /* the vehicle gives itself its orders, under a swarm order */
     bool was_manual;  /* it has been under manual control since the ground's last order */
-    unsigned zones_revision; /* of the zones for which the order's route was planned */
+    struct geo_point pad_aim; /* from the ground's latest order; may be no fix */
+    unsigned zones_revision;  /* of the zones for which the order's route was planned */
 };
 
 void orders_init(struct orders *orders, const struct vehicle_config *config,
@@ -107,6 +108,12 @@ void orders_go_home(struct orders *orders, const char *reason);
 
 /* The same, but the vehicle steers to this place instead of its pad. */
 void orders_steer_to_land(struct orders *orders, const char *reason, struct geo_point place);
+
+/* Whether a land order ends where the ground has aimed this flight's landing. */
+bool orders_is_landing_at_aim(const struct orders *orders);
+
+/* Makes such an order end where the vehicle took off instead. */
+void orders_drop_aim(struct orders *orders);
 
 /* The vehicle hovers until its next order, as it does under a wait order. */
 void orders_halt(struct orders *orders, const char *reason);

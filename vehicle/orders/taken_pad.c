@@ -3,6 +3,7 @@
 #include "core/base/log.h"
 #include "vehicle/radio/grounded.h"
 #include "vehicle/separation/terrain_guard.h"
+#include "vehicle/traffic/acknowledgements.h"
 
 enum { PERIOD_MS = 500, SEARCH_RADIUS_M = 40 };
 
@@ -140,6 +141,27 @@ static struct geo_point landing_place(const struct orders *orders)
                : GEO_NOWHERE;
 }
 
+/* A neighbour that has failed may land unheard. It keeps clear of this vehicle's pad, but it does
+ * not know where the landing is aimed. */
+static bool may_aim_be_taken(const struct taken_pad *pad)
+{
+    const struct orders *orders = pad->orders;
+
+    FOR_EACH_NEIGHBOUR (other, pad->neighbours) {
+        const struct mesh_traffic *traffic = &other->traffic;
+        bool has_failed =
+            traffic->state == TRAFFIC_UNCONTROLLED ||
+            (traffic->state != TRAFFIC_PARKED &&
+             pad->neighbours->clock->now_ms - other->heard_ms >= ACKNOWLEDGEMENTS_TIMEOUT_MS);
+        if (has_failed && geo_distance_m(traffic->claim.head, orders->pad_aim) <
+                              fmin(MARGIN_BESIDE_M,
+                                   geo_distance_m(traffic->claim.head, orders->autopilot->home))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void watch_landing(struct taken_pad *pad)
 {
     struct orders *orders = pad->orders;
@@ -151,6 +173,11 @@ static void watch_landing(struct taken_pad *pad)
         return;
     }
     grounded_gather(&grounded, pad->neighbours, target, pad->landed_ms);
+    if (can_claim(orders) && orders_is_landing_at_aim(orders) &&
+        (grounded.is_in_the_way || may_aim_be_taken(pad))) {
+        orders_drop_aim(orders);
+        return;
+    }
     pad->spot = grounded.is_in_the_way ? find_spot(pad, &grounded) : GEO_NOWHERE;
     if (!geo_is_fix(pad->spot)) {
         return;

@@ -132,7 +132,7 @@ const struct route ROUTES[] = {
     { "GET", "/point", ROLE_VIEWER, "List points", NULL, "PointList", .write = point_list, .query = "magnitude" },
     READ("/point", "a point", "Point", point_read, KIND_POINT),
     { "POST", "/point/import", ROLE_OPERATOR, "Import a site file", ANY_FILE, "Import",
-      .write = point_import, .query = "name as dryRun", .max_body = SITE_MAX_FILE_BYTES,
+      .write = point_import, .query = "name as crs dryRun", .max_body = SITE_MAX_FILE_BYTES,
       .status = HTTP_CREATED, .audit = AUDIT_NO_BODY },
     { "POST", "/point/grid", ROLE_OPERATOR, "Cover an area with a grid of points", "Grid", "Import",
       .write = point_grid, .query = "dryRun", .status = HTTP_CREATED },

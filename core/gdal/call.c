@@ -54,16 +54,25 @@ bool gdal_files_add_bytes(struct gdal_files *files, const char *name, const void
     return ok;
 }
 
-static bool add_opened(struct gdal_files *files, const char *path, struct error *err)
+static bool add_opened(struct gdal_files *files, const char *name, const char *path,
+                       struct error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     if (fd < 0) {
         return FAIL_ERRNO(err, "cannot open %s", path);
     }
-    bool ok = gdal_files_add(files, path, fd, err);
+    bool ok = gdal_files_add(files, name, fd, err);
     close(fd);
     return ok;
+}
+
+static char *with_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+
+    return text_format("%.*s.%s", (int)stem, path, ending);
 }
 
 bool gdal_files_add_sidecars(struct gdal_files *files, const char *path, struct error *err)
@@ -71,16 +80,16 @@ bool gdal_files_add_sidecars(struct gdal_files *files, const char *path, struct 
     static const char *const endings[][2] = {
         { "shx", "SHX" }, { "dbf", "DBF" }, { "prj", "PRJ" }, { "cpg", "CPG" }, { "tfw", "TFW" },
     };
-    const char *dot = strrchr(path, '.');
-    int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
     bool ok = true;
 
     for (size_t i = 0; ok && i < COUNT_OF(endings); i++) {
         bool is_found = false;
         for (size_t spelling = 0; !is_found && spelling < 2; spelling++) {
-            char *sidecar = text_format("%.*s.%s", stem, path, endings[i][spelling]);
+            char *sidecar = with_ending(path, endings[i][spelling]);
+            char *name = with_ending(files->names[0], endings[i][0]);
             is_found = strcmp(sidecar, path) != 0 && access(sidecar, F_OK) == 0;
-            ok = !is_found || add_opened(files, sidecar, err);
+            ok = !is_found || add_opened(files, name, sidecar, err);
+            free(name);
             free(sidecar);
         }
     }
@@ -89,7 +98,7 @@ bool gdal_files_add_sidecars(struct gdal_files *files, const char *path, struct 
 
 bool gdal_files_add_path(struct gdal_files *files, const char *path, struct error *err)
 {
-    return add_opened(files, path, err) && gdal_files_add_sidecars(files, path, err);
+    return add_opened(files, path, path, err) && gdal_files_add_sidecars(files, path, err);
 }
 
 void gdal_files_close(struct gdal_files *files)

@@ -20,7 +20,8 @@ bool gdal_files_add(struct gdal_files *files, const char *name, int fd, struct e
 bool gdal_files_add_bytes(struct gdal_files *files, const char *name, const void *bytes,
                           size_t length, struct error *err);
 
-/* Adds the sidecars that lie beside the file at `path`, such as its .prj. */
+/* Adds the sidecars that lie beside the file at `path`, such as its .prj. They are named
+ * after the main file, which must have been added. */
 bool gdal_files_add_sidecars(struct gdal_files *files, const char *path, struct error *err);
 
 /* Adds the file at `path`, and its sidecars. */

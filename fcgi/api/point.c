@@ -106,11 +106,12 @@ static bool check_is_site_file(const struct request *request, enum site_kind are
 bool point_import(struct request *request, struct error *err)
 {
     struct site site = { 0 };
-    enum site_kind areas_as;
+    struct site_options options = { .crs = request_text(request, "crs"),
+                                    .name = request_text(request, "name") };
     bool ok = request_fleet_db(request, err) &&
-              site_parse_area_kind(request_text(request, "as"), &areas_as, err) &&
-              check_is_site_file(request, areas_as, err) &&
-              site_read(request->body.data, request->body.length, areas_as, &site, err);
+              site_parse_area_kind(request_text(request, "as"), &options.areas_as, err) &&
+              check_is_site_file(request, options.areas_as, err) &&
+              site_read(request->body.data, request->body.length, options, &site, err);
 
     buffer_free(&request->body);
     ok = ok && store(request, &site, err);

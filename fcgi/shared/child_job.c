@@ -20,7 +20,7 @@ json_t *child_job_run(struct request *request, const char *const *arguments,
                       const char *failure_code, const json_t *input, struct error *err)
 {
     struct waiter waiter = { request, monotonic_ms() + INT64_C(1000) * CHILD_JOB_TIME_LIMIT_S };
-    const struct program_call call = { arguments, failure_code, keep_waiting, &waiter };
+    const struct program_call call = { arguments, failure_code, keep_waiting, .context = &waiter };
 
     return program_call(&call, input, err);
 }

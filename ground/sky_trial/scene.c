@@ -38,7 +38,7 @@ static bool open_site(struct trial_scene *scene, const char *file, size_t vehicl
     struct site *given = &scene->site.given;
     const char *data = scene->settings.data;
 
-    if (file ? !site_read_file(file, KIND_UNSPECIFIED, given, err)
+    if (file ? !site_read_file((struct site_options){ .name = file }, given, err)
              : data && !load_stored_site(data, &scene->site, err)) {
         return false;
     }

@@ -127,14 +127,23 @@ void inputs_error(struct error *err)
 {
     char *reason = memory_require(strdup(CPLGetLastErrorMsg()));
 
-    /* The folder means nothing to the user. */
-    for (char *found; (found = strstr(reason, INPUTS_FOLDER));) {
-        const char *rest = found + strlen(INPUTS_FOLDER);
+    /* Our folders mean nothing to the user. */
+    for (char *found; (found = strstr(reason, "/vsi")) && strchr(found + 1, '/');) {
+        const char *rest = strchr(found + 1, '/') + 1;
         memmove(found, rest, strlen(rest) + 1);
     }
     error_set(err, ERROR_INVALID, "unreadable_file", "the file cannot be read: %s",
               *reason ? reason : "it is damaged");
     free(reason);
+}
+
+bool inputs_check(struct error *err)
+{
+    if (CPLGetLastErrorType() >= CE_Failure) {
+        inputs_error(err);
+        return false;
+    }
+    return true;
 }
 
 GDALDatasetH inputs_open(const char *path, unsigned kind, const char *const *options,

@@ -17,3 +17,7 @@ GDALDatasetH inputs_open(const char *path, unsigned kind, const char *const *opt
 
 /* Sets the same error after any call to GDAL has failed. */
 void inputs_error(struct error *err);
+
+/* Fails with that error if GDAL's last report was of a failure. GDAL ends a damaged list of
+ * features as it ends a whole one, and only reports it. */
+bool inputs_check(struct error *err);

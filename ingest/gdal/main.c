@@ -31,6 +31,9 @@ struct job {
 static const struct job jobs[] = {
     { "identify", identify_run, "", 10, 200, identify_prepare },
     { "elevation", elevation_run, "GTiff,SRTMHGT,AAIGrid", 600, 200, NULL },
+    { "features", features_run, "ESRI Shapefile,GPKG,GeoJSON,CSV", 30, 500, features_prepare },
+    { "sheets", sheets_run, "XLSX,ODS", 30, 500, NULL },
+    { "places", places_run, "", 30, 200, NULL },
 };
 
 static const struct job *job_named(const char *name, struct error *err)

@@ -12,7 +12,7 @@ static void check_reads_back(const struct site *site, const char *format)
     struct error err;
 
     site_format_named(format, &err)->write(site, &text);
-    if (!site_read(text.data, text.length, KIND_UNSPECIFIED, &again, &err) ||
+    if (!site_read(text.data, text.length, (struct site_options){ 0 }, &again, &err) ||
         again.point_count != site->point_count || again.area_count != site->area_count) {
         abort();
     }
@@ -22,11 +22,13 @@ static void check_reads_back(const struct site *site, const char *format)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
+    static const enum site_kind kinds[] = { KIND_UNSPECIFIED, KIND_FENCE, KIND_KEEP_OUT };
+    const struct site_options options = { .areas_as = kinds[length % 3] };
     struct site site = { 0 };
     struct zones zones;
     struct error err;
 
-    if (site_read((const char *)bytes, length, KIND_UNSPECIFIED, &site, &err)) {
+    if (site_read((const char *)bytes, length, options, &site, &err)) {
         for (size_t i = 0; i < site.point_count; i++) {
             site.points[i].id = (int64_t)i + 1;
         }

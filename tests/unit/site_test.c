@@ -20,7 +20,7 @@ static bool read_text(const char *text, struct site *site, struct error *err)
     for (char *quote; *copy == '{' && (quote = strchr(copy, '\''));) {
         *quote = '"';
     }
-    bool ok = site_read(copy, strlen(copy), KIND_UNSPECIFIED, site, err);
+    bool ok = site_read(copy, strlen(copy), (struct site_options){ 0 }, site, err);
     free(copy);
     return ok;
 }
@@ -111,7 +111,7 @@ TEST(degrees_are_read_however_they_are_typed_and_never_guessed)
     assert_true(human_number_parse_degrees("0°30'S", true, &degrees) && degrees == -0.5);
 }
 
-TEST(only_a_height_above_the_ground_becomes_a_points_height)
+TEST(only_a_height_above_take_off_becomes_a_points_height)
 {
     static const struct {
         const char *text;
@@ -125,9 +125,6 @@ TEST(only_a_height_above_the_ground_becomes_a_points_height)
         { "lat,lon,altitude\n1,2,512", 0, 1 },
         { "latitude,longitude,altitude(m),curvesize(m)\n1,2,35,0.2", 35, 1 },
         { KML(PIN("A", "2,1,512")), 0, 0 },
-        { KML("<Placemark><Point><coordinates>2,1,30</coordinates>"
-              "<altitudeMode>relativeToGround</altitudeMode></Point></Placemark>"),
-          30, 0 },
         { "QGC WPL 110\r\n0 1 0 16 0 0 0 0 9 9 500 1\r\n1 0 3 16 0 0 0 nan 1 2 45 1\r\n", 45, 0 },
         { "QGC WPL 110\n1\t0\t0\t16\t0\t0\t0\t0\t1\t2\t545\t1\n", 0, 1 },
     };
@@ -167,7 +164,9 @@ TEST(a_list_of_corners_or_a_closed_path_can_be_the_fence)
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         struct site site = { 0 };
         struct error err;
-        assert_succeeds(site_read(files[i], strlen(files[i]), KIND_FENCE, &site, &err), err);
+        assert_succeeds(site_read(files[i], strlen(files[i]),
+                                  (struct site_options){ .areas_as = KIND_FENCE }, &site, &err),
+                        err);
         assert_true(site.point_count == 0 && site.areas->kind == KIND_FENCE);
         assert_int_equal(site.corner_count, 3);
         site_free(&site);
@@ -182,18 +181,17 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("lat,lon\n", "no points");
     assert_refused("lat,lon,latitude\n1,2,3\n", "line 1: two columns give the latitude");
     assert_refused("lat,lon\r\n1,2\r\n137,2\r\n", "line 3: the latitude 137 is not from");
-    assert_refused("lat,lon\n4105000,557000\n", "not metres");
+    assert_refused("lat,lon\n4105000,557000\n", "so may be metres; name the projection with --crs");
     assert_refused("x,y\n10,20\n40,20\n", "line 3: x and y look like metres");
     assert_refused("Este;Norte\n557000;4105000\n", "line 1: eastings and northings are metres");
     assert_refused("Latitud;Longitud (O)\n37;2,3\n", "line 1: 'Longitud (O)' is not plain degrees");
-    assert_refused("lat,lon,height (km)\n1,2,3\n", "line 2: the height (km) '3'");
+    assert_refused("lat,lon,height (rods)\n1,2,3\n", "line 2: the unit of 'height (rods)'");
     assert_refused("lat,lon\n1,2\nlon,lat\n2,1\n", "line 3: the latitude 'lon'");
     assert_refused("lat,lon\n1,\n", "line 2: the longitude ''");
     assert_refused("lat,lon\n2°W,37°N\n", "line 2: the latitude '2°W'");
     assert_refused("lat,lon,height\n1,2,high\n", "line 2: the height 'high'");
     assert_refused("lat,lon\n37,1,-2,3\n", "line 2 has more cells");
     assert_refused("id,lat,lon\n1,1,1\n2,2,2\n1,3,3\n", "line 4: id 1 is also on line 2");
-    assert_refused("id,name,lat,lon\nA1,B,1,1\n", "line 2: the id 'A1'");
     assert_refused("lat,lon,height,notes\n37,095,-2,36\n", "line 2: commas separate both");
     assert_refused("lat,NS,lon,EW\n37.1,N,2.3,W\n", "line 1: hemispheres");
     assert_refused("name,lat,lon\nA,1,1\nEspa\xF1"
@@ -210,7 +208,7 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("{'features':[\n\n{'type':'Point','coordinates':[1]}]}", "line 3: a position");
     assert_refused("{'features':[\n{'type':'Point','coordinates':[1,2]}", "line 2: not valid JSON");
     assert_refused("{\n'name':'\xF1'}", "line 2 is not UTF-8");
-    assert_refused("{'crs':{'properties':{'name':'urn:ogc:def:crs:EPSG::25830'}}}", "25830");
+    assert_refused("{'crs':{'properties':{'name':'local grid'}}}", "--crs");
     assert_refused("{'type':'Polygon','coordinates':[[[1,1],[2,2],[1,1]]]}", "three corners");
     assert_refused("QGC WPL 110\n0 0 0 5001 4 0 0 0 1 1 0 0\n", "line 2: this polygon does not");
     assert_refused("QGC WPL 110\n1 0 1 16 0 0 0 0 10 20 -5 1\n", "line 2: its frame");
@@ -239,7 +237,7 @@ int main(void)
         cmocka_unit_test(a_table_as_people_save_it_reads_as_a_clean_one),
         cmocka_unit_test(the_other_formats_as_people_save_them_read_as_clean_files),
         cmocka_unit_test(degrees_are_read_however_they_are_typed_and_never_guessed),
-        cmocka_unit_test(only_a_height_above_the_ground_becomes_a_points_height),
+        cmocka_unit_test(only_a_height_above_take_off_becomes_a_points_height),
         cmocka_unit_test(a_plans_fence_is_taken_with_its_keep_out_areas),
         cmocka_unit_test(a_list_of_corners_or_a_closed_path_can_be_the_fence),
         cmocka_unit_test(what_is_wrong_or_ambiguous_is_refused_with_its_line),

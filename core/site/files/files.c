@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/formats/xml.h"
 #include "core/site/files/formats.h"
+#include "core/site/reading/area_kinds.h"
 
 struct numbered {
     int64_t id;
@@ -26,8 +29,10 @@ static int compare_ids(const void *left, const void *right)
 }
 
 /* Areas are numbered separately from points, so their ids are negated to keep them apart. */
-static bool check_ids_differ(const struct site *site, struct error *err)
+static bool check_ids_differ(const struct site_reading *reading, struct error *err)
 {
+    const struct site *site = reading->site;
+    const char *unit = site_reading_unit(reading);
     struct numbered *sorted = memory_new(site->point_count + site->area_count, sizeof *sorted);
     size_t count = 0;
     bool ok = true;
@@ -41,23 +46,22 @@ static bool check_ids_differ(const struct site *site, struct error *err)
     qsort(sorted, count, sizeof *sorted, compare_ids);
     for (size_t i = 1; ok && i < count; i++) {
         ok = !sorted[i].id || sorted[i].id != sorted[i - 1].id ||
-             SITE_FAIL(err, sorted[i].line, "id %lld is also on line %zu", llabs(sorted[i].id),
-                       sorted[i - 1].line);
+             SITE_FAIL(err, 0, "%s %zu: id %lld is also on %s %zu", unit, sorted[i].line,
+                       llabs(sorted[i].id), unit, sorted[i - 1].line);
     }
     free(sorted);
     return ok;
 }
 
-static void note_far_point(struct site *site)
+static void note_far_point(struct site *site, const char *unit)
 {
     for (size_t i = 1; i < site->point_count; i++) {
         double apart_m = geo_distance_m(site->points[0].place, site->points[i].place);
         if (apart_m > SITE_WIDEST_M) {
-            site_note(
-                site,
-                "the points of lines %zu and %zu are %.0f km apart: is a sign missing, or are "
-                "they in metres?",
-                site->points[0].line, site->points[i].line, apart_m / 1000);
+            site_note(site,
+                      "the points of %ss %zu and %zu are %.0f km apart: is a sign missing, or are "
+                      "they in metres?",
+                      unit, site->points[0].line, site->points[i].line, apart_m / 1000);
             return;
         }
     }
@@ -68,8 +72,96 @@ static bool begins_with(const char *text, size_t length, const char *start)
     return length >= strlen(start) && memcmp(text, start, strlen(start)) == 0;
 }
 
-static bool read_by_content(const char *bytes, size_t length, struct site *site, struct error *err)
+static bool look_at_root(void *context, const struct xml_element *element, struct error *err)
 {
+    site_reader **read = context;
+
+    if (strcmp(element->name, "gpx") == 0) {
+        *read = site_read_gpx;
+    } else if (text_is_listed(element->name, "kml Document Folder Placemark")) {
+        *read = site_read_kml;
+    }
+    return SITE_FAIL(err, element->line, "this XML is <%s>, and neither KML nor GPX",
+                     element->name);
+}
+
+static bool read_xml(const char *bytes, size_t length, struct site_reading *reading,
+                     struct error *err)
+{
+    site_reader *read = NULL;
+
+    xml_read(bytes, length, look_at_root, (void *)&read, err);
+    return read && read(bytes, length, reading, err);
+}
+
+static bool read_table_or_refuse(const char *bytes, size_t length, struct site_reading *reading,
+                                 struct error *err)
+{
+    return site_read_csv(bytes, length, reading, err) ||
+           (strcmp(err->code, SITE_NO_TABLE) == 0 &&
+            site_read_unknown(bytes, length, reading, err));
+}
+
+static bool has_ending(const char *name, const char *ending)
+{
+    return name && strrchr(name, '.') && strcasecmp(strrchr(name, '.'), ending) == 0;
+}
+
+/* A shapefile's index begins as the shapefile does. */
+static site_reader *reader_of_binary(const char *bytes, size_t length, const char *name)
+{
+    enum { APPLICATION_ID_AT = 68 };
+
+    if (begins_with(bytes, length, "PK\3\4")) {
+        return site_read_zip;
+    }
+    if (length >= 4 && memcmp(bytes, "\0\0\x27\x0A", 4) == 0) {
+        return has_ending(name, ".shx") ? site_read_unknown : site_read_shapefile;
+    }
+    if (begins_with(bytes, length, "SQLite format 3") && length > APPLICATION_ID_AT &&
+        begins_with(bytes + APPLICATION_ID_AT, length - APPLICATION_ID_AT, "GP")) {
+        return site_read_geopackage;
+    }
+    return NULL;
+}
+
+/* A list of objects or of lists, and not a title in brackets. */
+static bool is_json_list(const char *text, size_t length)
+{
+    size_t next = 1;
+
+    while (next < length && text[next] && strchr(" \t\r\n", text[next])) {
+        next++;
+    }
+    return next < length && *text == '[' && text[next] && strchr("{[]", text[next]);
+}
+
+static site_reader *reader_of_text(const char *text, size_t length, const char *name)
+{
+    if (begins_with(text, length, "<")) {
+        return read_xml;
+    }
+    if (begins_with(text, length, "{")) {
+        return site_read_json;
+    }
+    if (is_json_list(text, length)) {
+        return site_read_json_list;
+    }
+    if (begins_with(text, length, "QGC WPL")) {
+        return site_read_waypoints;
+    }
+    if (begins_with(text, length, "#saved by Mission Planner") ||
+        begins_with(text, length, "#saved by APM Planner") || has_ending(name, ".poly") ||
+        has_ending(name, ".fen")) {
+        return site_read_polygon;
+    }
+    return read_table_or_refuse;
+}
+
+static bool read_by_content(const char *bytes, size_t length, struct site_reading *reading,
+                            struct error *err)
+{
+    site_reader *read = reader_of_binary(bytes, length, reading->options.name);
     size_t mark = text_bom_length(bytes, length);
     size_t first = mark;
 
@@ -81,94 +173,58 @@ static bool read_by_content(const char *bytes, size_t length, struct site *site,
         return SITE_FAIL(err, 0,
                          "this is a form; send the file alone, as curl --data-binary @FILE does");
     }
-    if (begins_with(bytes, length, "PK\3\4")) {
-        return site_read_kmz(bytes, length, site, err);
-    }
-    if (begins_with(bytes + first, length - first, "<")) {
-        return site_read_xml(bytes, length, site, err);
-    }
-    if (begins_with(bytes + first, length - first, "{")) {
-        return site_read_json(bytes + mark, length - mark, site, err);
-    }
-    if (begins_with(bytes + first, length - first, "QGC WPL")) {
-        return site_read_waypoints(bytes, length, site, err);
-    }
-    return site_read_csv(bytes, length, site, err);
+    read = read ? read : reader_of_text(bytes + first, length - first, reading->options.name);
+    return read(bytes + mark, length - mark, reading, err);
 }
 
 static bool check_has_something(const struct site *site, struct error *err)
 {
+    const struct site_remark *skip = site->skips.items;
+
     if (site->point_count || site->area_count || site->pad_count || site->has_elevation) {
         return true;
     }
-    return site->skips.count
-               ? SITE_FAIL(err, 0, "the file has no points or areas; line %zu is skipped, since %s",
-                           site->skips.items[0].line, site->skips.items[0].text)
-               : SITE_FAIL(err, 0, "the file has no points or areas");
+    if (site->skips.count && skip->line) {
+        return SITE_FAIL(err, 0, "the file has no points or areas; line %zu is skipped, since %s",
+                         skip->line, skip->text);
+    }
+    return SITE_FAIL(err, 0, "the file has no points or areas%s%s", skip ? "; " : "",
+                     skip ? skip->text : "");
 }
 
-/* Turns the points into one polygon, because a boundary often comes as a list of its corners. */
-static bool join_points(struct site *site, struct error *err)
+static bool read_site(const char *bytes, size_t length, struct site_reading *reading,
+                      struct error *err)
 {
-    struct site_area area = { .line = site->points->line };
-    bool ok = true;
+    const char *crs = reading->options.crs;
+    bool ok = (!crs || text_is_utf8(crs, strlen(crs)) ||
+               FAIL(err, ERROR_INVALID, "bad_crs", "a projection is named as EPSG:N")) &&
+              read_by_content(length ? bytes : "", length, reading, err) &&
+              area_kinds_use_paths(reading, err);
 
-    site_note(site, "its %zu points are taken for the corners of one polygon, in order",
-              site->point_count);
-    for (size_t i = 0; i < site->point_count; i++) {
-        ok = ok && shape_add_corner(&area.shape, site->points[i].place, area.line, err);
-        free(site->points[i].name);
+    if (ok && crs && !reading->has_used_crs) {
+        site_note(reading->site, "the file names its own projection, so %.20s is not used", crs);
     }
-    site->point_count = 0;
-    ok = ok && site_add_area(site, &area, err);
-    free(area.shape.corners);
+    note_far_point(reading->site, site_reading_unit(reading));
+    ok = ok && check_has_something(reading->site, err) && check_ids_differ(reading, err) &&
+         area_kinds_assign(reading, err);
+    area_kinds_release(reading);
     return ok;
 }
 
-static bool assign_area_kinds(struct site *site, enum site_kind areas_as, struct error *err)
-{
-    size_t unsaid_count = 0;
-
-    if (areas_as && site->area_count == 0 && site->point_count >= 3 && !join_points(site, err)) {
-        return false;
-    }
-
-    for (struct site_area *area = site->areas; area < site->areas + site->area_count; area++) {
-        if (area->kind == KIND_UNSPECIFIED) {
-            area->kind = areas_as;
-            area->top_m = areas_as == KIND_FENCE ? 0 : area->top_m;
-            unsaid_count++;
-        }
-    }
-    if (areas_as == KIND_FENCE && unsaid_count > 1) {
-        return SITE_FAIL(
-            err, 0,
-            "the file has %zu polygons; import them as areas, and then make one of them the fence",
-            unsaid_count);
-    }
-    return unsaid_count > 0 || areas_as == KIND_UNSPECIFIED ||
-           SITE_FAIL(err, 0, "the file has no unlabelled polygon to use as a %s",
-                     site_kind_name(areas_as));
-}
-
-bool site_read(const char *bytes, size_t length, enum site_kind areas_as, struct site *site,
+bool site_read(const char *bytes, size_t length, struct site_options options, struct site *site,
                struct error *err)
 {
-    if (!read_by_content(length ? bytes : "", length, site, err)) {
-        return false;
-    }
-    note_far_point(site);
-    return check_has_something(site, err) && check_ids_differ(site, err) &&
-           assign_area_kinds(site, areas_as, err);
+    return read_site(bytes, length, &(struct site_reading){ site, .options = options }, err);
 }
 
-bool site_read_file(const char *path, enum site_kind areas_as, struct site *site, struct error *err)
+bool site_read_file(struct site_options options, struct site *site, struct error *err)
 {
+    struct site_reading reading = { site, options, .is_on_disk = true };
     struct buffer bytes = { 0 };
     struct error why;
-    bool ok = file_read(path, SITE_MAX_FILE_BYTES, &bytes, err) &&
-              (site_read(bytes.data, bytes.length, areas_as, site, &why) ||
-               FAIL(err, why.kind, why.code, "%s: %s", path, why.message));
+    bool ok = file_read(options.name, SITE_MAX_FILE_BYTES, &bytes, err) &&
+              (read_site(bytes.data, bytes.length, &reading, &why) ||
+               FAIL(err, why.kind, why.code, "%s: %s", options.name, why.message));
 
     buffer_free(&bytes);
     return ok;

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/site/site.h"
+#include "core/site/reading/reading.h"
 
-/* Detects the format from the content. Polygons that do not state their kind become `areas_as`.
+/* Detects the format from the content. Fails as "crs_needed" if the user must name the projection.
  * Free the site even after a failure. */
-bool site_read(const char *bytes, size_t length, enum site_kind areas_as, struct site *site,
+bool site_read(const char *bytes, size_t length, struct site_options options, struct site *site,
                struct error *err);
 
-/* Like site_read, but reads a file. Error messages begin with its path. */
-bool site_read_file(const char *path, enum site_kind areas_as, struct site *site,
-                    struct error *err);
+/* Like site_read, but reads the file at `options.name`, and a shapefile's sidecars. Error messages
+ * begin with its path. */
+bool site_read_file(struct site_options options, struct site *site, struct error *err);
 
 struct site_format {
     const char *name; /* also the file extension */

@@ -61,18 +61,45 @@ bool human_number_parse(const char *text, double *value)
     return to_ascii(text, plain) && parse_ascii_number(plain, value);
 }
 
-bool human_number_parse_metres(const char *text, double *metres)
+double human_number_unit_m(const char *unit)
+{
+    static const struct {
+        const char *names;
+        double metres;
+    } units[] = {
+        { "M METRE METRES METER METERS METRO METROS", 1 },
+        { "FT FEET FOOT PIE PIES '", 0.3048 },
+        { "KM", 1000 },
+        { "CM", 0.01 },
+        { "MM", 0.001 },
+        { "YD YARDS", 0.9144 },
+        { "NM NMI", 1852 },
+    };
+    char plain[LONGEST];
+
+    for (size_t i = 0; to_ascii(unit, plain) && i < COUNT_OF(units); i++) {
+        if (text_is_listed(plain, units[i].names)) {
+            return units[i].metres;
+        }
+    }
+    return NAN;
+}
+
+bool human_number_parse_length(const char *text, double unit_m, double *metres)
 {
     char plain[LONGEST];
 
     if (!to_ascii(text, plain)) {
         return false;
     }
-    char *unit = strchr(plain, 'M');
-    if (unit && !unit[1]) {
-        *unit = '\0';
+    char *unit = plain + strspn(plain, " +-.0123456789E");
+    unit_m = *unit ? human_number_unit_m(unit) : unit_m;
+    *unit = '\0';
+    if (!human_number_parse(plain, metres)) {
+        return false;
     }
-    return human_number_parse(plain, metres);
+    *metres *= unit_m;
+    return isfinite(*metres);
 }
 
 /* Reads degrees, minutes and seconds. Only the last part may have a fraction. Each part may be

@@ -40,9 +40,11 @@ bool mission_item_add_to_site(struct site *site, const struct mission_item *item
     bool is_above_home = item->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT ||
                          item->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT_INT;
     bool is_above_sea = item->frame == MAV_FRAME_GLOBAL || item->frame == MAV_FRAME_GLOBAL_INT;
+    bool is_above_ground = item->frame == FRAME_TERRAIN || item->frame == FRAME_TERRAIN_INT;
     const struct site_point point = { .place = item->place,
                                       .height_m = is_above_home ? item->z_m : 0,
-                                      .line = item->line };
+                                      .line = item->line,
+                                      .height_above_ground_m = is_above_ground ? item->z_m : 0 };
 
     if (describe(item->command)) {
         site_skip(site, item->line, "it is %s (command %g)", describe(item->command),
@@ -53,14 +55,12 @@ bool mission_item_add_to_site(struct site *site, const struct mission_item *item
         site_skip(site, item->line, "it has no coordinates");
         return true;
     }
-    if (!is_above_home && !is_above_sea && item->frame != FRAME_TERRAIN &&
-        item->frame != FRAME_TERRAIN_INT) {
+    if (!is_above_home && !is_above_sea && !is_above_ground) {
         return SITE_FAIL(err, item->line, "its frame, %g, does not use latitude and longitude",
                          item->frame);
     }
-    if (!is_above_home) {
-        site_note(site, "altitudes above %s are not used, so those points have no height",
-                  is_above_sea ? "sea level" : "the terrain");
+    if (is_above_sea) {
+        site_note(site, "altitudes above sea level are not used, so those points have no height");
     }
     return site_add_point(site, &point, err);
 }

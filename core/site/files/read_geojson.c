@@ -8,6 +8,8 @@
 
 #include "core/base/text.h"
 #include "core/site/files/feature.h"
+#include "core/site/reading/area_kinds.h"
+#include "core/site/reading/projected.h"
 
 static bool read_position(const json_t *position, size_t line, struct geo_point *place,
                           struct error *err)
@@ -16,8 +18,9 @@ static bool read_position(const json_t *position, size_t line, struct geo_point 
     const json_t *latitude = json_array_get(position, 1);
 
     *place = (struct geo_point){ json_number_value(latitude), json_number_value(longitude) };
-    return (json_is_number(longitude) && json_is_number(latitude)) ||
-           SITE_FAIL(err, line, "a position is two numbers: [longitude, latitude]");
+    return json_is_number(longitude) && json_is_number(latitude)
+               ? projected_check_degrees(*place, line, err)
+               : SITE_FAIL(err, line, "a position is two numbers: [longitude, latitude]");
 }
 
 static bool read_point(const json_t *position, struct feature *feature, struct error *err)
@@ -28,23 +31,50 @@ static bool read_point(const json_t *position, struct feature *feature, struct e
            feature_add_point(feature, place, 0, err);
 }
 
-static bool read_polygon(const json_t *rings, struct feature *feature, struct error *err)
+static bool read_corners(const json_t *positions, size_t line, struct shape *shape,
+                         struct error *err)
 {
-    struct shape shape = { 0 };
     struct geo_point corner;
     bool ok = true;
 
+    for (size_t i = 0; ok && i < json_array_size(positions); i++) {
+        ok = read_position(json_array_get(positions, i), line, &corner, err) &&
+             shape_add_corner(shape, corner, line, err);
+    }
+    return ok;
+}
+
+static bool read_polygon(const json_t *rings, struct feature *feature, struct error *err)
+{
+    struct shape shape = { 0 };
+    bool ok = true;
+
     for (size_t i = 0; ok && i < json_array_size(rings); i++) {
-        const json_t *ring = json_array_get(rings, i);
-        for (size_t j = 0; ok && j < json_array_size(ring); j++) {
-            ok = read_position(json_array_get(ring, j), feature->line, &corner, err) &&
-                 shape_add_corner(&shape, corner, feature->line, err);
-        }
+        ok = read_corners(json_array_get(rings, i), feature->line, &shape, err);
         shape_end_ring(&shape);
     }
     ok = ok && feature_add_shape(feature, &shape, err);
     free(shape.corners);
     return ok;
+}
+
+static bool read_path(const json_t *positions, const struct feature *feature,
+                      struct site_reading *reading, struct error *err)
+{
+    struct shape shape = { 0 };
+    bool ok = read_corners(positions, feature->line, &shape, err);
+
+    area_kinds_offer_path(reading, &shape, feature->name, feature->line);
+    return ok;
+}
+
+static bool read_part(const char *type, const json_t *coordinates, struct feature *feature,
+                      struct site_reading *reading, struct error *err)
+{
+    if (strcmp(type, "LineString") == 0) {
+        return read_path(coordinates, feature, reading, err);
+    }
+    return (strcmp(type, "Point") == 0 ? read_point : read_polygon)(coordinates, feature, err);
 }
 
 static const char *type_of(const json_t *object)
@@ -54,27 +84,30 @@ static const char *type_of(const json_t *object)
     return type ? type : "";
 }
 
-static bool read_geometry(const json_t *geometry, struct feature *feature, struct site *site,
-                          struct error *err)
+static bool read_geometry(const json_t *geometry, struct feature *feature,
+                          struct site_reading *reading, struct error *err)
 {
     const json_t *coordinates = json_object_get(geometry, "coordinates");
     const char *type = type_of(geometry);
-    bool is_point = text_is_listed(type, "Point MultiPoint");
+    const char *part = strncmp(type, "Multi", strlen("Multi")) ? type : type + strlen("Multi");
+    char reason[80];
     bool ok = true;
 
     if (!*type || json_array_size(coordinates) == 0) {
-        site_skip(site, feature->line, "it has no coordinates");
+        site_reading_skip(reading, feature->line, "it has no coordinates");
         return true;
     }
-    if (!is_point && !text_is_listed(type, "Polygon MultiPolygon")) {
-        site_skip(site, feature->line, "it is a %.30s, not a point or a polygon", type);
+    if (!text_is_listed(part,
+                        reading->options.areas_as ? "Point Polygon LineString" : "Point Polygon")) {
+        snprintf(reason, sizeof reason, "it is a %.30s, not a point or a polygon", type);
+        site_reading_skip(reading, feature->line, reason);
         return true;
     }
-    if (strncmp(type, "Multi", strlen("Multi")) != 0) {
-        return (is_point ? read_point : read_polygon)(coordinates, feature, err);
+    if (part == type) {
+        return read_part(part, coordinates, feature, reading, err);
     }
     for (size_t i = 0; ok && i < json_array_size(coordinates); i++) {
-        ok = (is_point ? read_point : read_polygon)(json_array_get(coordinates, i), feature, err);
+        ok = read_part(part, json_array_get(coordinates, i), feature, reading, err);
     }
     return ok;
 }
@@ -98,35 +131,26 @@ static bool read_properties(json_t *properties, struct feature *feature, struct 
     return true;
 }
 
-bool read_geojson_feature(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_geojson_feature(json_t *part, size_t line, struct site_reading *reading,
+                          struct error *err)
 {
     const json_t *geometry =
         strcmp(type_of(part), "Feature") == 0 ? json_object_get(part, "geometry") : part;
     const json_t *collection = json_object_get(geometry, "geometries");
     struct feature feature = { .line = line };
     bool ok = read_properties(json_object_get(part, "properties"), &feature, err) &&
-              (collection || read_geometry(geometry, &feature, site, err));
+              (collection || read_geometry(geometry, &feature, reading, err));
 
     for (size_t i = 0; ok && i < json_array_size(collection); i++) {
-        ok = read_geometry(json_array_get(collection, i), &feature, site, err);
+        ok = read_geometry(json_array_get(collection, i), &feature, reading, err);
     }
-    ok = ok && feature_finish(&feature, site, err);
+    if (!ok && feature.name) {
+        const struct error why = *err;
+        error_set(err, why.kind, why.code, "%s (in '%.40s')", why.message, feature.name);
+    }
+    ok = ok && feature_finish(&feature, reading, err);
     feature_release(&feature);
     return ok;
-}
-
-/* ETRS89 and NAD83 are within a metre or two of WGS 84. */
-bool read_geojson_crs(json_t *part, size_t line, struct site *site, struct error *err)
-{
-    const char *name = NULL;
-
-    (void)site;
-    json_unpack(part, "{s:{s:s}}", "properties", "name", &name);
-    const char *code = name && strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-    return !name || text_is_listed(code, "CRS84 4326 4979 4258 4269") ||
-           SITE_FAIL(err, line,
-                     "its coordinates are in %.60s; save the file in WGS 84 degrees (EPSG:4326)",
-                     name);
 }
 
 bool read_geojson_elevation(json_t *part, size_t line, struct site *site, struct error *err)

@@ -108,12 +108,13 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
            (read_fields(row, fields, err) && read_item(reading, fields, row->line, err));
 }
 
-bool site_read_waypoints(const char *text, size_t length, struct site *site, struct error *err)
+bool site_read_waypoints(const char *bytes, size_t length, struct site_reading *reading,
+                         struct error *err)
 {
-    struct reading reading = { .site = site };
-    bool ok = csv_read_rows(text, length, '\t', read_row, &reading, err) &&
-              check_polygon_is_whole(&reading, err);
+    struct reading items = { .site = reading->site };
+    bool ok = csv_read_rows(bytes, length, '\t', read_row, &items, err) &&
+              check_polygon_is_whole(&items, err);
 
-    free(reading.polygon.shape.corners);
+    free(items.polygon.shape.corners);
     return ok;
 }

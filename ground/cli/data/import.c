@@ -66,11 +66,11 @@ static bool import_recording(struct server *server, const char *path, struct rec
     return ok;
 }
 
-static bool import_site(const char *data, const char *path, enum site_kind areas_as,
-                        bool is_dry_run, struct error *err)
+static bool import_site(const char *data, struct site_options options, bool is_dry_run,
+                        struct error *err)
 {
     struct site site = { 0 };
-    bool ok = site_read_file(path, areas_as, &site, err) && enter(data, err) &&
+    bool ok = site_read_file(options, &site, err) && enter(data, err) &&
               site_report_store(&site, is_dry_run, err);
 
     site_free(&site);
@@ -103,7 +103,7 @@ int command_import(int argc, char **argv)
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(server.settings.data),
         { "as", OPTION_TEXT, &as, "KIND",
-          .help = "import the file's polygons as `fence` or `keep-out`" },
+          .help = "import the file's shapes as `fence` or `keep-out`" },
         { "crs", OPTION_TEXT, &crs, "EPSG:N", .help = "the projection of a file that names none" },
         { "altitude-unit", OPTION_TEXT, &altitude_unit, "UNIT",
           .help = "m, ft or cm, for an elevation model that names none" },
@@ -116,9 +116,10 @@ int command_import(int argc, char **argv)
     };
     const struct program_usage usage = {
         "bandada import",
-        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), an elevation model (GeoTIFF,\n"
-        "SRTM .hgt, ASCII grid), a flight log (.bin, .log, .ulg, .tlog, CSV, GPX) or a mission's\n"
-        "export (.json), with or without a running server.",
+        "Loads a site (CSV, .xlsx, GeoJSON, KML, KMZ, GPX, shapefile, GeoPackage, .plan,\n"
+        "QGC WPL, .poly, .fen), an elevation model (GeoTIFF, SRTM .hgt, ASCII grid), a flight log\n"
+        "(.bin, .log, .ulg, .tlog, CSV, GPX) or a mission's export (.json), with or without a\n"
+        "running server.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
         .operand_name = "FILE",
@@ -158,7 +159,8 @@ int command_import(int argc, char **argv)
     } else if (type->read) {
         ok = import_recording(&server, path, &recording, type->read, drone_id, &err);
     } else {
-        ok = import_site(server.settings.data, path, areas_as, is_dry_run, &err);
+        ok = import_site(server.settings.data, (struct site_options){ areas_as, crs, path },
+                         is_dry_run, &err);
     }
     if (ok && !is_dry_run) {
         cli_audit_record(ok, &err);

@@ -331,8 +331,8 @@ int command_sim(int argc, char **argv)
     struct error err;
 
     read_options(&sim, argc, argv);
-    bool ok = (!sim.site_file ||
-               site_read_file(sim.site_file, KIND_UNSPECIFIED, &sim.site.given, &err)) &&
+    bool ok = (!sim.site_file || site_read_file((struct site_options){ .name = sim.site_file },
+                                                &sim.site.given, &err)) &&
               sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
               server_prepare(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
 

@@ -1,0 +1,172 @@
+/* Reads the formats that bandada-gdal opens for us. Their features come back as GeoJSON and their
+ * sheets as CSV, so that a property means the same in every format. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/text.h"
+#include "core/formats/json_walk.h"
+#include "core/gdal/call.h"
+#include "core/site/files/formats.h"
+#include "core/site/files/read_geojson.h"
+#include "core/site/reading/projected.h"
+
+static json_t *call_on(const char *job, const char *name, const char *bytes, size_t length,
+                       struct error *err)
+{
+    struct gdal_files files = { 0 };
+    json_t *reply = gdal_files_add_bytes(&files, name, bytes, length, err)
+                        ? gdal_call(job, &files, NULL, err)
+                        : NULL;
+
+    gdal_files_close(&files);
+    return reply;
+}
+
+static bool visit_feature(void *context, struct json_walk *walk, const char *key, struct error *err)
+{
+    struct site_reading *reading = context;
+    json_t *feature = json_walk_value(walk, err);
+    size_t number = ++reading->feature_count;
+    struct error why;
+
+    (void)key;
+    if (!feature) {
+        return false;
+    }
+    bool ok = read_geojson_feature(feature, number, reading, &why);
+    if (!ok) {
+        /* These files have no lines, so the feature is named in place of the line. */
+        const char *colon = strncmp(why.message, "line ", 5) ? NULL : strstr(why.message, ": ");
+        error_set(err, why.kind, why.code, "feature %zu: %s", number,
+                  colon ? colon + 2 : why.message);
+    }
+    json_decref(feature);
+    return ok;
+}
+
+bool site_read_features(const struct gdal_files *files, const char *crs,
+                        struct site_reading *reading, struct error *err)
+{
+    json_t *reply = gdal_call("features", files,
+                              json_pack("{s:s*}", "crs", crs ? crs : reading->options.crs), err);
+    const char *text = json_text_at(reply, "features");
+    struct json_walk walk = { text, text + strlen(text), 1 };
+
+    reading->has_used_crs = !crs;
+    projected_take_notes(reply, reading->site);
+
+    bool ok = reply && json_walk_list(&walk, visit_feature, reading, err);
+    json_decref(reply);
+    return ok;
+}
+
+bool site_read_features_of(const char *name, const char *bytes, size_t length, const char *crs,
+                           struct site_reading *reading, struct error *err)
+{
+    struct gdal_files files = { 0 };
+    bool ok = gdal_files_add_bytes(&files, name, bytes, length, err) &&
+              site_read_features(&files, crs, reading, err);
+
+    gdal_files_close(&files);
+    return ok;
+}
+
+bool site_read_geopackage(const char *bytes, size_t length, struct site_reading *reading,
+                          struct error *err)
+{
+    return site_read_features_of("file.gpkg", bytes, length, NULL, reading, err);
+}
+
+bool site_read_shapefile(const char *bytes, size_t length, struct site_reading *reading,
+                         struct error *err)
+{
+    struct gdal_files files = { 0 };
+    bool ok =
+        gdal_files_add_bytes(&files, "file.shp", bytes, length, err) &&
+        (!reading->is_on_disk || gdal_files_add_sidecars(&files, reading->options.name, err)) &&
+        site_read_features(&files, NULL, reading, err);
+
+    gdal_files_close(&files);
+    return ok;
+}
+
+/* Reads the first sheet that has coordinates. */
+bool site_read_workbook(const char *name, const char *bytes, size_t length,
+                        struct site_reading *reading, struct error *err)
+{
+    json_t *reply = call_on("sheets", name, bytes, length, err);
+    const json_t *sheets = json_object_get(reply, "sheets");
+    bool is_found = false;
+    bool ok = reply;
+
+    for (size_t i = 0; ok && i < json_array_size(sheets); i++) {
+        const char *title = json_text_at(json_array_get(sheets, i), "name");
+        const char *text = json_text_at(json_array_get(sheets, i), "text");
+        struct error why;
+        if (!*text) {
+            continue;
+        }
+        if (is_found) {
+            site_skip(reading->site, 0, "the sheet '%.40s' is not the first with coordinates",
+                      title);
+        } else if (site_read_csv(text, strlen(text), reading, &why)) {
+            is_found = true;
+        } else if (strcmp(why.code, SITE_NO_TABLE) == 0) {
+            site_skip(reading->site, 0, "the sheet '%.40s' has no coordinates", title);
+        } else {
+            ok = FAIL(err, why.kind, why.code, "sheet '%.40s', %s", title, why.message);
+        }
+    }
+    json_decref(reply);
+    return ok && (is_found || SITE_FAIL(err, 0,
+                                        "no sheet has a row that names a latitude and a longitude "
+                                        "column, such as id, name, latitude, longitude"));
+}
+
+static bool is_plain_text(const char *description)
+{
+    static const char *const starts[] = {
+        "ASCII text", "CSV ",  "ISO-8859",   "Non-ISO",
+        "empty",      "UTF-8", "very short", "Unicode text, UTF-8"
+    };
+
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        if (strncmp(description, starts[i], strlen(starts[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool site_read_unknown(const char *bytes, size_t length, struct site_reading *reading,
+                       struct error *err)
+{
+    enum { HEAD_BYTES = 1 << 20 };
+    struct error ignored;
+    json_t *reply =
+        call_on("identify", "file", bytes, length < HEAD_BYTES ? length : HEAD_BYTES, &ignored);
+    const char *description = json_text_at(reply, "description");
+    bool is_unnamed = !*description || strcmp(description, "data") == 0;
+
+    (void)reading;
+    if (is_unnamed ? !memchr(bytes, '\0', length) : is_plain_text(description)) {
+        site_error(err, 0,
+                   "no line names a latitude and a longitude column; begin the file with a header "
+                   "such as id,name,latitude,longitude%s",
+                   memchr(bytes, '\n', length) || memchr(bytes, '\r', length)
+                       ? ""
+                       : " (it has no line ends: curl keeps them with --data-binary)");
+    } else if (strncmp(description, "Unicode text", strlen("Unicode text")) == 0) {
+        error_set(err, ERROR_INVALID, "bad_encoding", "this is %.*s, and only UTF-8 text is read",
+                  (int)strlen("Unicode text, UTF-16"), description);
+    } else {
+        site_error(err, 0,
+                   "this is not a site file, but: %.100s. A site is read from CSV, .xlsx, .ods, "
+                   "GeoJSON, KML, KMZ, GPX, a shapefile, GeoPackage, .plan, .waypoints, .poly or "
+                   ".fen",
+                   is_unnamed ? "binary data of no known kind" : description);
+    }
+    json_decref(reply);
+    return false;
+}

@@ -238,7 +238,8 @@ static const char *explain_idleness(const struct replanning *replanning,
         return "is not bidding for any point";
     }
     for (size_t i = 0; i < mission->point_count; i++) {
-        if (battery_allows_point_when_fresh(replanning->battery, vehicle, &mission->points[i])) {
+        if (!(mission->points[i].barred_vehicles & fleet_vehicle_bit(vehicle)) &&
+            battery_allows_point_when_fresh(replanning->battery, vehicle, &mission->points[i])) {
             return "needs a fresh battery";
         }
     }

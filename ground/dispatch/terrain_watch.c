@@ -123,7 +123,8 @@ bool terrain_watch_admits_zones(struct terrain_watch *watch, const struct zones 
 
     watch->are_zones_held_back = false;
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        watch->are_zones_held_back |= changed && fleet->limits.has_terrain &&
+        watch->are_zones_held_back |= changed && watch->has_read_site &&
+                                      fleet->limits.has_terrain &&
                                       fleet_vehicle_may_be_airborne(vehicle) &&
                                       would_lose_route_home(fleet, vehicle, present, changed);
     }

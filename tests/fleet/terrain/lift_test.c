@@ -263,8 +263,8 @@ static void a_detour_round_a_keep_out_area_counts(void **state)
     static const struct geo_offset beyond[] = { { 300, 0 } };
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(beside, beyond) });
 
-    assert_true(fleet_add_area(
-        fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 150, 0 }), 50, 0 }));
+    assert_true(
+        fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 150, 0 }), 50, 0 }));
     assert_all_measured(fleet, fleet_ask(fleet, "'points': [1]"), 1, "");
     fleet_free(fleet);
 }
@@ -280,8 +280,8 @@ static void a_new_keep_out_area_never_leads_a_flying_vehicle_into_a_hill(void **
     int64_t id = fleet_ask(fleet, "'points': [1], 'dwell': 40");
 
     fleet_run_until_mode(fleet, 1, "MEASURING");
-    assert_true(fleet_add_area(
-        fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 150, 0 }), 50, 0 }));
+    assert_true(
+        fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 150, 0 }), 50, 0 }));
     assert_all_measured(fleet, id, 1, "takes effect only afterwards");
     fleet_free(fleet);
 }
@@ -381,6 +381,7 @@ static void a_policy_cannot_send_a_vehicle_that_is_too_low(void **state)
     (void)state;
     struct fleet *fleet = fleet_new((struct fleet_config){ 4, ON(HILL, UP_THE_HILL) });
 
+    fleet_run_for(fleet, 20);
     scratch_write(&fleet->scripts, "assign/stubborn.lua",
                   "return function(vehicles, points, world)\n"
                   "  local route = {}\n"
@@ -467,13 +468,14 @@ static void it_does_not_land_in_place_on_a_steep_slope(void **state)
 static void a_wrong_pad_height_keeps_the_vehicle_down(void **state)
 {
     (void)state;
-    const struct aircraft_config aircraft = { { 200, 0 }, .pad_height_error_m = -4 };
+    const struct aircraft_config aircraft = { .pad_height_error_m = -4 };
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 1, ON(HILL, UP_THE_HILL), .aircraft = &aircraft });
 
     fleet_ask(fleet, "'points': [5]");
     fleet_run_for(fleet, 60);
-    assert_true(fleet_reports(fleet, 1, "hindrance", "set pad-height = 30.0"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "has a pad-height of -4.0 m"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "set pad-height = 0.0"));
     assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     fleet_free(fleet);
 }

@@ -271,6 +271,12 @@ static void report_waiting(const struct replanning *replanning)
     buffer_free(&message);
 }
 
+/* The vehicles come and go for a moment, as they give their autopilots the new heights. */
+static bool is_setting_lift(const struct fleet_state *fleet)
+{
+    return fleet->terrain.wait && !fleet->terrain.calls_fleet_home;
+}
+
 void replanning_wait_for_vehicles(struct replanning *replanning)
 {
     int64_t now_ms = replanning->fleet->now_ms;
@@ -278,11 +284,8 @@ void replanning_wait_for_vehicles(struct replanning *replanning)
     replanning->due_ms = now_ms + OFFER_PERIOD_MS;
     replanning->idle_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting &= !replanning->progress->vehicles.taken;
-    bool is_setting_lift =
-        replanning->fleet->terrain.wait && !replanning->fleet->terrain.calls_fleet_home;
-
     if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.taken ||
-        is_setting_lift) {
+        is_setting_lift(replanning->fleet)) {
         return;
     }
     uint64_t unequipped = needs_unequipped(replanning->fleet, &replanning->progress->mission.terms);
@@ -357,7 +360,7 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
 
     if (!progress_is_flying(replanning->progress) || mission->is_paused ||
         progress_is_swarm(replanning->progress) || waits_for_other_missions(replanning) ||
-        replanning->is_answer_owed || !is_due(replanning)) {
+        replanning->is_answer_owed || !is_due(replanning) || is_setting_lift(replanning->fleet)) {
         discard_inputs(replanning);
         return false;
     }

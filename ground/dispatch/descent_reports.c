@@ -48,7 +48,9 @@ void descent_reports_note_silence(struct journal *journal, const struct fleet_ve
     if (descent->cause == DESCENT_NONE) {
         return;
     }
-    double down_s = SLOW_PART_S + fmax(vehicle->status.position.height_m, 0) / FLIGHT_DESCENT_M_S;
+    double ground_m = terrain_altitude_m(&journal->fleet->terrain.heights, descent->place);
+    double drop_m = vehicle->status.position.height_m - (isnan(ground_m) ? 0 : ground_m);
+    double down_s = SLOW_PART_S + fmax(drop_m, 0) / FLIGHT_DESCENT_M_S;
     double short_s = DESCENT_WIND_SHORTFALL * down_s;
     double short_m = short_s * hypot(descent->wind_m_s.north_m, descent->wind_m_s.east_m);
     const struct geo_offset path = {

@@ -14,6 +14,8 @@ enum { LONGEST_SETTLING_MS = 15000 };
 /* Standing work that can be flown keeps the lift for this long from standing work that cannot. */
 enum { STANDING_TURN_MS = 10 * 60000 };
 
+enum { DRIVING_RANGE_M = 200 };
+
 static const char AWAITS_TERRAIN[] =
     "gets no work until every vehicle has landed, because the site has changed";
 static const char AWAITS_LANDING[] =
@@ -208,15 +210,19 @@ static bool follow_flying_vehicles(struct terrain_watch *watch)
     return other;
 }
 
-/* Without work, the lowest layer should clear the whole site, for driving by hand. */
+/* Without work, the lowest layer should clear the ground round the pads, for driving by hand. */
 static double preferred_lift_m(const struct fleet_state *fleet, bool has_work)
 {
-    const struct terrain *grid = &fleet->terrain.copy.heights;
     double level_m = lift_tally_level_of_pads_m(fleet);
     double highest_m = -INFINITY;
 
-    for (size_t i = 0; !has_work && i < grid->rows * grid->columns; i++) {
-        highest_m = fmax(highest_m, grid->cells[i].high_m);
+    if (has_work) {
+        return level_m;
+    }
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        highest_m = fmax(highest_m, band_ground_under(&fleet->terrain.copy.heights, &vehicle->pad,
+                                                      1, DRIVING_RANGE_M)
+                                        .high_m);
     }
     const struct band band =
         band_over_range(&fleet->limits, (struct terrain_range){ highest_m, highest_m });

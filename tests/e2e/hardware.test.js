@@ -90,6 +90,10 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   );
 
   background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);
+  await waitFor("the call for the site's ground", async () =>
+    /run bandada site flat/.test((await stack.get("/drone/1")).hindrance),
+  );
+  await stack.cli("site", "flat");
   await waitFor("the vehicle", async () =>
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );

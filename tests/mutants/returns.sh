@@ -19,7 +19,7 @@ mutant swarm "returns: a restart keeps the choice" vehicle/traffic/last_resort.c
 mutant swarm "returns: a cut-off vehicle says so" vehicle/traffic/shared_heights.c \
     "&& is_cut_off(shared)" "&& false"
 mutant swarm "returns: no RTL height, no flight" ground/checks/availability.c \
-    "!availability->fleet->config->limits.allows_emergency_landings" "false"
+    "!limits->allows_emergency_landings" "false"
 mutant swarm "returns: no stop over a pad" vehicle/traffic/landing_spots.c "return false;" "return true;"
 mutant swarm "returns: too many pads are flown round" vehicle/traffic/next_leg.c \
     "cost_m += TOO_MANY_PADS_COST_M;" "cost_m += 0 * TOO_MANY_PADS_COST_M;"

@@ -113,7 +113,8 @@ static void four_vehicles_share_a_site_with_60_m_of_relief(void **state)
     (void)state;
     struct fleet *fleet = fleet_new((struct fleet_config){ 4, ON(HILL, UP_THE_HILL) });
 
-    assert_all_measured(fleet, fleet_ask(fleet, "'points': 'all'"), COUNT_OF(UP_THE_HILL), "lift");
+    assert_all_measured(fleet, fleet_ask(fleet, "'points': 'all', 'dwell': 60"),
+                        COUNT_OF(UP_THE_HILL), "lift");
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(fleet->aircraft[i].takeoff_count, 1);
     }
@@ -448,6 +449,30 @@ static void a_path_follows_a_slope_in_steps(void **state)
     fleet_free(fleet);
 }
 
+static void a_survey_keeps_its_own_height_above_a_slope(void **state)
+{
+    (void)state;
+    const struct aircraft_config aircraft = { .has_camera = true };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 1, ON(HILL, UP_THE_HILL), .aircraft = &aircraft });
+    int64_t area_id = fleet_add_area(
+        fleet,
+        (struct fleet_area){ KIND_AREA, CORNERS({ 140, 0 }, { 200, 0 }, { 200, 30 }, { 140, 30 }),
+                             .radius_m = 0 });
+    char *fields = text_format("'protocol': 'survey', 'areas': [%d]", (int)area_id);
+    json_t *mission = fleet_finish(fleet, fleet_ask(fleet, fields));
+    const json_t *shots = json_object_get(mission, "shots");
+
+    assert_state(mission, "done");
+    assert_true(json_array_size(shots) > 10);
+    for (size_t i = 0; i < json_array_size(shots); i++) {
+        assert_near(above_ground_m(fleet, json_array_get(shots, i)), 40, 5.5);
+    }
+    json_decref(mission);
+    free(fields);
+    fleet_free(fleet);
+}
+
 static void it_does_not_land_in_place_on_a_steep_slope(void **state)
 {
     (void)state;
@@ -594,6 +619,7 @@ int main(void)
         cmocka_unit_test(a_policy_cannot_send_a_vehicle_that_is_too_low),
         cmocka_unit_test(a_swarm_flies_each_lift_in_turn),
         cmocka_unit_test(a_path_follows_a_slope_in_steps),
+        cmocka_unit_test(a_survey_keeps_its_own_height_above_a_slope),
         cmocka_unit_test(it_does_not_land_in_place_on_a_steep_slope),
         cmocka_unit_test(a_wrong_pad_height_keeps_the_vehicle_down),
         cmocka_unit_test(the_battery_rule_counts_the_descent_to_a_low_pad),

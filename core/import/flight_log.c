@@ -10,6 +10,9 @@
 static const double YEAR_2000_MS = 946684800e3;
 static const double YEAR_2200_MS = 7258118400e3;
 
+/* A record that is further than this from the log's true time has a damaged time. */
+static const double LONGEST_LOG_MS = 7 * 86400e3;
+
 enum { CLOCK_AGREEMENT_MS = 1000, UNNAMED_DRONE_ID = 1 };
 
 struct flight_log flight_log_open(struct recording *recording, struct recording_sink sink,
@@ -17,7 +20,7 @@ struct flight_log flight_log_open(struct recording *recording, struct recording_
 {
     return (struct flight_log){
         .state = { GEO_NOWHERE, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, "" },
-        .clock = { NAN, NAN },
+        .clock = { NAN, NAN, NAN },
         .ok = true,
         .err = err,
         .recording = recording,
@@ -52,6 +55,7 @@ void flight_log_note_time(struct flight_log *log, double log_ms, double true_ms)
         (fabs(offset_ms - clock->latest_offset_ms) < CLOCK_AGREEMENT_MS &&
          fabs(offset_ms - clock->offset_ms) >= CLOCK_AGREEMENT_MS / 2.0)) {
         clock->offset_ms = offset_ms;
+        clock->noted_ms = log_ms;
     }
     clock->latest_offset_ms = offset_ms;
 }
@@ -81,7 +85,8 @@ static bool find_true_time(struct flight_log *log, double log_ms, int64_t *time_
         recording->is_start_used = true;
     }
     double true_ms = log_ms + log->clock.offset_ms;
-    if (!(true_ms >= 0 && true_ms <= YEAR_2200_MS)) {
+    if (!(true_ms >= 0 && true_ms <= YEAR_2200_MS) ||
+        fabs(log_ms - log->clock.noted_ms) > LONGEST_LOG_MS) {
         return false;
     }
     *time_ms = llround(true_ms);

@@ -21,6 +21,7 @@ struct log_state {
 struct log_clock {
     double offset_ms;        /* the true time less the log's time; NAN until it is known */
     double latest_offset_ms; /* from the latest true time, which may be damaged */
+    double noted_ms;         /* the log's time when flight_log_note_time set the offset */
 };
 
 struct flight_log {

@@ -14,6 +14,8 @@
 enum group { TOP, POSITION, ATTITUDE, SPEED, ITEM, GROUP_COUNT };
 static const char *const GROUP_KEYS[] = { "", "position", "attitude", "speed", "values" };
 
+static const int64_t YEAR_10000_MS = INT64_C(253402300800000);
+
 enum { MISSION, TASK, DRONE, SENSOR, TIME, UTC, OTHER, FIRST_FIELD };
 
 static const struct column {
@@ -114,8 +116,13 @@ static bool read_time(const struct reading *reading, const struct csv_row *row, 
 {
     const char *utc = cell_of(reading, row, UTC);
 
-    return read_whole(reading, row, TIME, time_ms, err) ||
-           (strchr(utc, ':') && time_from_text(utc, "", time_ms, &(struct error){ 0 }));
+    if (!read_whole(reading, row, TIME, time_ms, err) &&
+        !(strchr(utc, ':') && time_from_text(utc, "", time_ms, &(struct error){ 0 }))) {
+        return false;
+    }
+    return *time_ms < YEAR_10000_MS ||
+           LOG_TABLE_FAIL(err, row, "time must be UNIX milliseconds, not '%.40s'",
+                          cell_of(reading, row, TIME));
 }
 
 static bool add_cell(struct reading *reading, const struct csv_row *row, size_t index,

@@ -147,6 +147,7 @@ TEST(ardupilots_estimates_are_dated_by_a_later_fix)
                                "XKF1, 1900000, 0, 1, 2, -3\r\nXKF1, 1900000, 1, 9, 9, 9\r\n"
                                "POS, 2000000, 37.5, -2.25, 550, 10\r\n"
                                "GPS, 3000000, 0, 3, " NOON_GPS ", 37.4, -2.2, 1, 5, 0, 0, 1\r\n"
+                               "POS, 72000002000000, 37.5, -2.25, 550, 10\r\n"
                                "POS, 4000000, 37.5, -2.2"),
         "event@-2000 ArduCopter V4.6.3, for a test\n"
         "7@-1000,battery:87,position:{latitude:37.5,longitude:-2.25,altitude:550,height:10},"
@@ -426,6 +427,8 @@ TEST(a_table_that_could_be_misread_is_refused)
                     "line 2: datetime(utc) must be like");
     assert_contains(read_text(AIRDATA "0,2025-06-21 12:00:00,37.5,-2.25,\"1,012\",,,,,\n"),
                     "line 2: height_above_takeoff(feet) must be a plain number");
+    assert_contains(read_text("missionId,taskId,droneId,time\n1,2,3,1750507200000000\n"),
+                    "line 2: time must be UNIX milliseconds");
     assert_contains(read_text("time(millisecond),latitude,longitude,altitude(yards)\n0,1,2,3\n"),
                     "'altitude(yards)' is not known");
     assert_contains(read_text("time(millisecond),datetime(local),latitude,longitude\n"

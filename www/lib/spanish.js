@@ -125,8 +125,8 @@ export default {
   "Drone id": "Id del dron",
   "Drone {id}": "Dron {id}",
   Drones: "Drones",
-  "Drop a file on the map: CSV, GeoJSON, KML, KMZ, GPX, .plan or waypoints. You will see it before anything is stored.":
-    "Suelta un archivo en el mapa: CSV, GeoJSON, KML, KMZ, GPX, .plan o waypoints. Lo verás antes de que se guarde nada.",
+  "Drop a file on the map: CSV, .xlsx, GeoJSON, KML, KMZ, GPX, GeoPackage, a shapefile with its .dbf and .prj, .plan, waypoints, .poly or .fen. You will see it before anything is stored.":
+    "Suelta un archivo en el mapa: CSV, .xlsx, GeoJSON, KML, KMZ, GPX, GeoPackage, un shapefile con su .dbf y su .prj, .plan, waypoints, .poly o .fen. Lo verás antes de que se guarde nada.",
   "Dry run": "Ensayo simulado",
   "Dwell (s)": "Permanencia (s)",
   "Each message is JSON, such as:": "Cada mensaje es JSON, por ejemplo:",
@@ -203,7 +203,9 @@ export default {
   "It stops working at once.": "Deja de funcionar al instante.",
   "Its policy failed, and another script stood in. The events say why.":
     "Su política falló y otro script la sustituyó. Los sucesos dicen por qué.",
-  "Its polygons are": "Sus polígonos son",
+  "Its shapes are": "Sus formas son",
+  "Choose one file at a time, or all the files of a shapefile.":
+    "Elige un solo archivo, o todos los archivos de un shapefile.",
   "Its protocols are not the ground's.": "Sus protocolos no son los de la estación.",
   "Its telemetry is deleted too. This cannot be undone.":
     "También se borra su telemetría. No se puede deshacer.",

@@ -208,14 +208,16 @@ export function confirmed(question, consequence, action) {
  * A button that chooses a file. A file may also be dropped on `dropZone`.
  * @param {string} label
  * @param {HTMLElement} dropZone
- * @param {(file: File) => void} take
+ * @param {(...files: File[]) => void} take
+ * @param {boolean} [multiple] whether several files may be chosen together
  */
-export function filePicker(label, dropZone, take) {
-  const picker = h("input", { type: "file" });
-  const offer = (/** @type {File | undefined} */ file) => file && take(file);
+export function filePicker(label, dropZone, take, multiple = false) {
+  const picker = h("input", { type: "file", multiple });
+  const offer = (/** @type {FileList | null | undefined} */ files) =>
+    files?.length && take(...Array.from(files).slice(0, multiple ? Infinity : 1));
 
   picker.onchange = () => {
-    offer(picker.files?.[0]);
+    offer(picker.files);
     picker.value = ""; // so that a corrected file of the same name counts as a change
   };
   dropZone.ondragover = (event) => {
@@ -226,7 +228,7 @@ export function filePicker(label, dropZone, take) {
   dropZone.ondrop = (event) => {
     event.preventDefault();
     dropZone.classList.remove("dropping");
-    offer(event.dataTransfer?.files[0]);
+    offer(event.dataTransfer?.files);
   };
   return h("label", { className: "button picker" }, label, picker);
 }

@@ -8,6 +8,7 @@ import { addAreas, extentOf, namesOfKinds } from "../map/areas.js";
 import { frame } from "../map/map.js";
 import { refreshPoints, refreshSite, state } from "../state.js";
 import { isClearlyModel, proposeModel } from "./terrain.js";
+import { zip } from "./zip.js";
 
 /** @import { ImportReport } from "../types.js" */
 
@@ -104,9 +105,9 @@ export class Proposal {
   /**
    * @param {string} title
    * @param {(dryRun: boolean) => Promise<ImportReport>} call
-   * @param {HTMLElement} [choice] a control that changes what the call does
+   * @param {...HTMLElement} choices controls that change what the call does
    */
-  async open(title, call, choice) {
+  async open(title, call, ...choices) {
     const body = h("div", { role: "status" });
     const accept = h("button", { className: "primary", disabled: true }, t("Accept"));
     const store = async () => {
@@ -118,7 +119,7 @@ export class Proposal {
     };
     const form = ui.form(
       store,
-      choice,
+      ...choices,
       body,
       ui.row(
         accept,
@@ -158,44 +159,67 @@ export class Proposal {
 }
 
 /**
+ * @param {Proposal} proposal
+ * @param {File} file
+ * @param {Blob} body the file, or an archive of it and its sidecars
+ */
+function proposeSite(proposal, file, body) {
+  const { fence, "keep-out": keepOut } = namesOfKinds();
+  const kinds = ui.select([
+    ["", t("As the file says")],
+    ["fence", fence],
+    ["keep-out", keepOut],
+  ]);
+  const code = h("input", { placeholder: "EPSG:25830" });
+  const projection = ui.field(t("The file names no projection. Its EPSG code is"), code);
+
+  /** @param {boolean} dryRun */
+  async function call(dryRun) {
+    const crs = code.value.trim().replace(/^\d+$/, "EPSG:$&");
+    const query = { name: file.name, as: kinds.value, crs, dryRun };
+    try {
+      return await send("POST", address("point/import", query), body);
+    } catch (failure) {
+      const cause = failure instanceof ApiError && failure.code;
+      if (cause === "is_elevation_model") {
+        proposeModel(proposal, file);
+      } else if (cause === "crs_needed") {
+        projection.hidden = false;
+        code.focus();
+      }
+      throw failure;
+    }
+  }
+
+  projection.hidden = true;
+  proposal.open(file.name, call, ui.field(t("Its shapes are"), kinds), projection);
+}
+
+/**
  * @param {HTMLElement} dropZone
  * @param {Proposal} proposal
  */
 export function importSection(dropZone, proposal) {
-  /** @param {File} file */
-  function propose(file) {
-    if (isClearlyModel(file)) {
+  /** @param {File[]} files one file, or the files of a shapefile */
+  async function propose(...files) {
+    const file = files.find(({ name }) => /\.shp$/i.test(name)) ?? files[0];
+    if (files.length > 1 && !/\.shp$/i.test(file.name)) {
+      ui.notify(t("Choose one file at a time, or all the files of a shapefile."));
+    } else if (isClearlyModel(file)) {
       proposeModel(proposal, file);
-      return;
+    } else {
+      proposeSite(proposal, file, files.length > 1 ? await zip(files) : file);
     }
-    const { fence, "keep-out": keepOut } = namesOfKinds();
-    const kinds = ui.select([
-      ["", t("As the file says")],
-      ["fence", fence],
-      ["keep-out", keepOut],
-    ]);
-    const call = (/** @type {boolean} */ dryRun) =>
-      send(
-        "POST",
-        address("point/import", { name: file.name, as: kinds.value, dryRun }),
-        file,
-      ).catch((failure) => {
-        if (failure instanceof ApiError && failure.code === "is_elevation_model") {
-          proposeModel(proposal, file);
-        }
-        throw failure;
-      });
-    proposal.open(file.name, call, ui.field(t("Its polygons are"), kinds));
   }
 
   return ui.section(
     t("Import"),
     ui.hint(
       t(
-        "Drop a file on the map: CSV, GeoJSON, KML, KMZ, GPX, .plan or waypoints. You will see it before anything is stored.",
+        "Drop a file on the map: CSV, .xlsx, GeoJSON, KML, KMZ, GPX, GeoPackage, a shapefile with its .dbf and .prj, .plan, waypoints, .poly or .fen. You will see it before anything is stored.",
       ),
     ),
     ui.hint(t("An elevation model may be a GeoTIFF, an SRTM .hgt or an ASCII grid.")),
-    ui.filePicker(t("Choose a file"), dropZone, propose),
+    ui.filePicker(t("Choose a file"), dropZone, propose, true),
   );
 }

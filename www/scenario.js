@@ -10,7 +10,8 @@ export function describeConditions() {
 }
 
 /** @param {Drone} drone must have a position */
-export function describeVehicle({ droneId, position, battery, pad, landed, sharedHeight }) {
+export function describeVehicle(drone) {
+  const { droneId, position, battery, pad, landed, sharedHeight, cruiseHeight } = drone;
   const { latitude, longitude, height } = /** @type {Position} */ (position);
   return {
     id: droneId,
@@ -19,7 +20,7 @@ export function describeVehicle({ droneId, position, battery, pad, landed, share
     height: landed ? 0 : height,
     battery,
     pad,
-    cruiseHeight: sharedHeight,
+    cruiseHeight: cruiseHeight ?? sharedHeight,
   };
 }
 

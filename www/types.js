@@ -50,6 +50,7 @@
  * @property {number} [link]
  * @property {Place} [pad]
  * @property {number} [pointId]
+ * @property {number} [cruiseHeight] only over terrain
  * @property {number} [sharedHeight] the cruise height, where vehicles share heights
  * @property {boolean} [inSwarm] if so, `plan` lists the points that it has won, unordered
  * @property {number} [givingWayTo]
@@ -104,6 +105,7 @@
  * @property {Record<string, unknown>} [params]
  * @property {{ radius?: number, low?: number, high?: number }} [space]
  * @property {number} [height]
+ * @property {number} [heightAboveGround]
  */
 
 /**

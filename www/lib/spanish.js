@@ -22,6 +22,8 @@ export default {
   "Importing…": "Importando…",
   "Or drop it here: ArduPilot .bin, PX4 .ulg, .tlog, CSV from Airdata or Litchi, or GPX.":
     "O suéltalo aquí: .bin de ArduPilot, .ulg de PX4, .tlog, CSV de Airdata o Litchi, o GPX.",
+  "Points that need other cruise heights, and are not in this estimate: {count}.":
+    "Puntos que necesitan otras alturas de crucero y no entran en esta estimación: {count}.",
   "Samples imported: {count}.": "Muestras importadas: {count}.",
   "Start, in your local time": "Inicio, en tu hora local",
   "The file is larger than 1 GB. Import it with bandada import.":
@@ -113,6 +115,7 @@ export default {
   "Delete {name}?": "¿Borrar {name}?",
   "Deleted.": "Borrado.",
   "Discard changes": "Descartar cambios",
+  "Distance (m)": "Distancia (m)",
   done: "terminada",
   Down: "Bajar",
   "Download CSV": "Descargar CSV",
@@ -182,6 +185,7 @@ export default {
   Heard: "Recibidos",
   Height: "Altura",
   "Height (m)": "Altura (m)",
+  "Height above the ground": "Altura sobre el suelo",
   "Held for {ahead} s": "Mantenida {ahead} s",
   Hold: "Detener",
   Id: "Id",
@@ -196,6 +200,8 @@ export default {
   "in {time}": "en {time}",
   "It cannot be deleted while a task has it.": "No se puede borrar mientras esté en una tarea.",
   "It fails its check. Save it anyway?": "No supera la comprobación. ¿Guardar de todos modos?",
+  "It flies from {least} to {most} above the ground.":
+    "Vuela entre {least} y {most} sobre el suelo.",
   "It has not reported its equipment.": "No ha informado de su equipo.",
   "It is known only for {name}.": "Solo se conoce para {name}.",
   "It is not flat": "No es llano",
@@ -240,6 +246,7 @@ export default {
   Measure: "Medir",
   measured: "medido",
   Measured: "Medido",
+  "Measured from": "Medida desde",
   "Measured in": "Medida en",
   "Measured in about {time}, over {distance}.": "Se medirá en unos {time}, recorriendo {distance}.",
   Measurements: "Medidas",
@@ -399,6 +406,7 @@ export default {
   Revoke: "Revocar",
   Role: "Rol",
   Roll: "Alabeo",
+  "Route seen from the side": "Ruta vista de lado",
   running: "en curso",
   Save: "Guardar",
   "Saved.": "Guardado.",
@@ -455,6 +463,9 @@ export default {
   "The clouds' motion is not known yet": "Aún no se sabe cómo se mueven las nubes",
   "The connection is lost, and what you see is old. Trying again…":
     "Se ha perdido la conexión, y lo que ves no está al día. Reintentando…",
+  "The dashed lines are its limits, {least} and {most}.":
+    "Las líneas de trazos son sus límites, {least} y {most}.",
+  "the datum": "el nivel de referencia",
   "The default": "La predeterminada",
   "The dry run's track": "El recorrido del ensayo",
   "The elevation model has no data here.": "El modelo de elevaciones no tiene datos aquí.",
@@ -467,6 +478,7 @@ export default {
     "La flota mide en vuelo por todo el sitio, hasta que abortes la misión.",
   "The ground is from {lowest} to {highest} m above sea level, in cells of {cell} m.":
     "El suelo está entre {lowest} y {highest} m sobre el nivel del mar, en celdas de {cell} m.",
+  "the ground": "el suelo",
   "The last 50 are kept. Open one, and save, to go back to it.":
     "Se conservan las 50 últimas. Para volver a una, ábrela y guarda.",
   "The lines show the order, and not the detours.": "Las líneas muestran el orden, no los rodeos.",
@@ -477,6 +489,7 @@ export default {
   "The parameters are not valid JSON.": "Los parámetros no son JSON válido.",
   "The request would be accepted, but its time cannot be estimated.":
     "La petición se aceptaría, pero no se puede estimar su duración.",
+  "The route of {name}, seen from the side": "La ruta de {name}, vista de lado",
   "The script's text": "Texto del script",
   "The server does not answer.": "El servidor no responde.",
   "The server uses the model that its setting field-model names, as soon as it is saved.":

@@ -2,15 +2,9 @@
 // Dygraphs cannot draw a line that doubles back along its horizontal axis, so these charts are SVG.
 
 import { h, replace, seriesOf } from "../lib/dom.js";
-import {
-  formatPrecisely,
-  formatTime,
-  formatUnit,
-  formatValue,
-  formatWhole,
-  nameOfPoint,
-} from "../lib/format.js";
+import { formatTime, formatUnit, formatValue, formatWhole, nameOfPoint } from "../lib/format.js";
 import { t } from "../lib/language.js";
+import { axisOf, gridOf, svg } from "../lib/plot.js";
 import { hint, row, section } from "../lib/widgets.js";
 import { magnitudesOf } from "./results.js";
 
@@ -22,39 +16,6 @@ const LINES_PER_CHART = 8;
 const MAX_VERTICES = 1000;
 const MAX_DOTS = 60;
 const PLOT = { left: 44, right: 300, top: 20, bottom: 216 };
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
-function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, String(value)));
-  element.append(...children);
-  return element;
-}
-
-/**
- * An axis with round ticks that contains all the values.
- * @param {number[]} values
- * @param {number} from where the axis begins in the picture
- * @param {number} to
- */
-function axisOf(values, from, to) {
-  const least = values.reduce((a, b) => Math.min(a, b));
-  const most = values.reduce((a, b) => Math.max(a, b));
-  const rough = (most - least || Math.abs(most) || 1) / 5;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((each) => each * power >= rough) ?? 10);
-  const first = Math.floor(least / step);
-  const count = Math.max(Math.ceil(most / step) - first, 1);
-  return {
-    ticks: Array.from({ length: count + 1 }, (_, index) => (first + index) * step),
-    /** @param {number} value */
-    at: (value) => from + ((to - from) * (value / step - first)) / count,
-  };
-}
 
 /** @param {Measurement} reading */
 function heightOf({ position }) {
@@ -93,18 +54,7 @@ function plot(profiles, label) {
     "svg",
     { viewBox: "0 0 320 236", role: "img", "aria-label": label },
     svg("text", { x: 0, y: 9 }, t("Height (m)")),
-    ...x.ticks.flatMap((tick) => [
-      svg("line", { x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom }),
-      svg(
-        "text",
-        { x: x.at(tick), y: bottom + 15, "text-anchor": "middle" },
-        formatPrecisely(tick),
-      ),
-    ]),
-    ...y.ticks.flatMap((tick) => [
-      svg("line", { x1: left, x2: right, y1: y.at(tick), y2: y.at(tick) }),
-      svg("text", { x: left - 6, y: y.at(tick) + 3, "text-anchor": "end" }, formatPrecisely(tick)),
-    ]),
+    ...gridOf(x, y),
     ...lines,
   );
 }

@@ -9,7 +9,7 @@ import { attempt, problemLine, section } from "../lib/widgets.js";
 /** @import { FlownScript, Mission } from "../types.js" */
 
 /** @param {Mission} mission */
-function termsOf({ protocol, params = {}, height, space = {} }) {
+function termsOf({ protocol, params = {}, height, heightAboveGround, space = {} }) {
   const heights = [space.low, space.high].map((each) =>
     each ? formatWhole(each, "m") : t("working height"),
   );
@@ -20,6 +20,7 @@ function termsOf({ protocol, params = {}, height, space = {} }) {
       typeof value === "string" ? value : JSON.stringify(value),
     ]),
     [t("Height"), height && formatWhole(height, "m")],
+    [t("Height above the ground"), heightAboveGround && formatWhole(heightAboveGround, "m")],
     [t("Cleared radius"), space.radius && formatWhole(space.radius, "m")],
     [t("Cleared heights"), (space.low || space.high) && heights.join(" – ")],
   ];

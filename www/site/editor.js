@@ -4,11 +4,12 @@
 import { send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { formatPlace } from "../lib/format.js";
+import { heightFields } from "../lib/height-field.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { namesOfKinds, shapeOf } from "../map/areas.js";
 import { toLatLng, toPlace } from "../map/map.js";
-import { may, refreshPoints, refreshSite, vehicles } from "../state.js";
+import { may, refreshPoints, refreshSite, state, vehicles } from "../state.js";
 
 /** @import { Area, Place } from "../types.js" */
 /** @typedef {"point" | "pad" | "area"} Kind */
@@ -57,7 +58,7 @@ function fieldsFor(kind, part, isNew) {
     { className: "fields" },
     kind !== "pad" && ui.field(t("Name"), h("input", { name: "name", value: part.name })),
     kind === "pad" && isNew && number(t("For vehicle"), "padId", true),
-    kind === "point" && number(t("Height (m)"), "height"),
+    ...(kind === "point" ? heightFields(Boolean(state.site.terrain), part) : []),
     kind === "area" && ui.field(t("Kind"), kinds),
     !part.corners && number(t("Latitude"), "latitude", true),
     !part.corners && number(t("Longitude"), "longitude", true),
@@ -242,7 +243,11 @@ export class Editor {
     const mayGoOn = async (draft, action = t("Save")) =>
       kind !== "area" || (draft.kind === "area" && part.kind === "area") || mayChangeZones(action);
     const save = async () => {
-      const cleared = { point: { height: null }, area: { top: null }, pad: {} }[kind];
+      const cleared = {
+        point: { height: null, heightAboveGround: null },
+        area: { top: null },
+        pad: {},
+      }[kind];
       const draft = { ...cleared, ...this.#draft() };
       if (await mayGoOn(draft)) {
         this.#finish(form, await send(id ? "PATCH" : "POST", route, draft));

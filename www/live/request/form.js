@@ -3,10 +3,11 @@
 import { get, send } from "../../lib/api.js";
 import { h, replace, update } from "../../lib/dom.js";
 import { missionLink } from "../../lib/format.js";
+import { heightFields } from "../../lib/height-field.js";
 import { t } from "../../lib/language.js";
 import * as ui from "../../lib/widgets.js";
 import { addLines } from "../../map/lines.js";
-import { refreshMissions, vehicles } from "../../state.js";
+import { refreshMissions, state, vehicles } from "../../state.js";
 import { parseIds } from "./places.js";
 import { previewOf, SWARM } from "./preview.js";
 import { protocolChooser } from "./protocol.js";
@@ -34,7 +35,7 @@ function optionFields() {
       { className: "fields" },
       ui.field(t("Name"), h("input", { name: "name" })),
       ui.field(t("Policy"), policies),
-      ui.field(t("Height (m)"), ui.numberInput("height")),
+      ...heightFields(Boolean(state.site.terrain)),
       ui.field(t("Dwell (s)"), ui.numberInput("dwell", { placeholder: "10" })),
       ui.field(t("Priority"), ui.numberInput("priority", { placeholder: "0" })),
       ui.field(t("Deadline (s)"), ui.numberInput("deadline")),
@@ -121,7 +122,9 @@ export function requestForm(liveMap, signal) {
     ui.notify(`${t("Requested:")} `, missionLink(mission));
     // Otherwise the next request would inherit hidden options.
     options.querySelectorAll("input").forEach((input) => (input.value = ""));
-    options.querySelectorAll("select").forEach((select) => (select.value = ""));
+    options
+      .querySelectorAll("select[name]")
+      .forEach((select) => Object.assign(select, { value: "" }));
     work.clear();
     refreshMissions();
   }

@@ -9,16 +9,19 @@ import { hint } from "../../lib/widgets.js";
 import { linesOfTrial } from "../../map/lines.js";
 import { describeConditions, describePoint, describeVehicle } from "../../scenario.js";
 import { state, vehicles } from "../../state.js";
+import { routeProfile } from "./route-profile.js";
 
 /** @import { Child } from "../../lib/dom.js" */
 /** @import { Needs } from "../../lib/params.js" */
 /** @import { Line } from "../../map/lines.js" */
+/** @import { Route } from "./route-profile.js" */
 /** @import { Drone, Item, Trial } from "../../types.js" */
 
 /**
  * @typedef {{ vehicles?: number[], every?: number }} Terms
  * @typedef {{ policy: string, params?: object, dwell: number, height?: number }} Settled
- * @typedef {Settled & { points: Item[], leftOut?: number }} Checked
+ * @typedef {Item & { outOfReach?: number[] }} CheckedItem
+ * @typedef {Settled & { points: CheckedItem[], leftOut?: number, routes?: Route[] }} Checked
  */
 
 export const SWARM = "swarm";
@@ -39,23 +42,45 @@ function isEquipped({ equipment }, { sensor, magnitudes = [], camera, gimbal }) 
 }
 
 /**
+ * Over terrain, a vehicle's heights are those of the lift that the request would get.
+ * @param {Drone} drone
+ * @param {Route[]} routes
+ */
+function describeOverTerrain(drone, routes) {
+  const vehicle = describeVehicle(drone);
+  const route = routes.find(({ droneId }) => droneId === drone.droneId);
+  return route
+    ? {
+        ...vehicle,
+        height: drone.landed ? route.padHeight : vehicle.height,
+        cruiseHeight: route.cruiseHeight,
+        pad: drone.pad && { ...drone.pad, height: route.padHeight },
+      }
+    : vehicle;
+}
+
+/**
  * @param {Checked} checked
  * @param {Terms} terms
  * @param {Needs} needs
  */
-async function runTrial({ policy, params, dwell, height, points: items }, terms, needs) {
+async function runTrial({ policy, params, dwell, height, points: items, routes }, terms, needs) {
   const usable = vehicles()
     .filter((drone) => !drone.hindrance && drone.position && isEquipped(drone, needs))
     .filter(({ droneId }) => terms.vehicles?.includes(droneId) ?? true)
-    .map(describeVehicle);
+    .map((drone) => describeOverTerrain(drone, routes ?? []));
   if (usable.length === 0) {
     throw new Error(t("No vehicle can fly now. Its card says why."));
   }
-  const points = items.map((item) => ({
+  const inReach = items.filter(({ outOfReach }) =>
+    usable.some(({ id }) => !outOfReach?.includes(id)),
+  );
+  const points = inReach.map((item) => ({
     ...describePoint({ ...item, last: state.points.get(item.pointId)?.last }),
     height: height ?? item.height,
     path: item.path,
     dwell: item.seconds,
+    outOfReach: item.outOfReach,
   }));
   const usual = terms.every ? "freshest" : "fastest";
   const policies = [policy === SWARM ? usual : policy];
@@ -65,7 +90,7 @@ async function runTrial({ policy, params, dwell, height, points: items }, terms,
   if (trial.error) {
     throw new Error(trial.error.message);
   }
-  return { trial, usable };
+  return { trial, usable, laterCount: items.length - inReach.length };
 }
 
 /**
@@ -95,6 +120,26 @@ function describePlan({ makespan, distance, routes }, items) {
   return [h("p", {}, h("strong", {}, summary)), caveat, h("ul", { className: "hint" }, ...shares)];
 }
 
+/**
+ * @param {Terms} request
+ * @param {Trial} trial
+ * @param {number} laterCount the points that are out of every usable vehicle's reach
+ */
+async function describeTerrain(request, { routes }, laterCount) {
+  const flown = routes.filter(({ points }) => points.length > 0);
+  return [
+    laterCount > 0 &&
+      h(
+        "p",
+        { className: "worrying" },
+        t("Points that need other cruise heights, and are not in this estimate: {count}.", {
+          count: laterCount,
+        }),
+      ),
+    routeProfile(await send("POST", "mission?dryRun", { ...request, routes: flown })),
+  ];
+}
+
 /** @param {Checked} checked */
 function warningsOf({ points, height, leftOut }) {
   const isUnlevelled = !height && points.some((item) => item.path && !item.height);
@@ -120,13 +165,14 @@ export async function previewOf(request, needs) {
     item?.path ? [{ droneId, style, places: item.path }] : [];
 
   try {
-    const { trial, usable } = await runTrial(checked, request, needs);
+    const { trial, usable, laterCount } = await runTrial(checked, request, needs);
+    const terrain = checked.routes ? await describeTerrain(request, trial, laterCount) : [];
     const paths = trial.routes.flatMap(({ vehicle, points }) =>
       points.flatMap((id) => pathOf(items.get(id), "planned", vehicle)),
     );
     return {
       lines: [...linesOfTrial(trial, usable, (id) => items.get(id)), ...paths],
-      description: [...warningsOf(checked), ...describePlan(trial, items)],
+      description: [...warningsOf(checked), ...describePlan(trial, items), ...terrain],
     };
   } catch (failure) {
     const verdict = t("The request would be accepted, but its time cannot be estimated.");

@@ -229,19 +229,22 @@ static double preferred_lift_m(const struct fleet_state *fleet, bool has_work)
     return fmax(level_m, band.floor_m - heights_cruise_m(&fleet->config->limits, 1));
 }
 
-/* Once the lift has been fitted, it changes again only to fly more, so that it cannot go to and fro
- * while the vehicles wait. */
+/* Once the lift has been fitted, it changes again only for a new vehicle or to fly more, so that it
+ * cannot go to and fro while the vehicles wait. */
 static void choose_lift(struct terrain_watch *watch)
 {
     const struct fleet_state *fleet = watch->fleet;
     const struct lift_findings *findings = &watch->survey.findings;
     int32_t lift_m = lift_tally_best(&findings->tally, preferred_lift_m(fleet, findings->has_work));
     bool is_fitted = watch->is_lift_fitted && watch->had_work == findings->has_work;
+    uint64_t known = is_fitted ? watch->fitted_vehicles : 0;
+    bool is_free = !is_fitted || watch->survey.in_service & ~known;
 
+    watch->fitted_vehicles = known | watch->survey.in_service;
     watch->is_lift_fitted = true;
     watch->had_work = findings->has_work;
     if (lift_m == fleet->limits.lift_m ||
-        (is_fitted && !lift_tally_flies_more(&findings->tally, lift_m, fleet->limits.lift_m))) {
+        (!is_free && !lift_tally_flies_more(&findings->tally, lift_m, fleet->limits.lift_m))) {
         return;
     }
     set_lift(watch, lift_m);

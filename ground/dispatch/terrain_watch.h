@@ -27,6 +27,7 @@ struct terrain_watch {
 
     bool is_lift_fitted; /* To the present work or lack of it, since the fleet last flew. */
     bool had_work;
+    uint64_t fitted_vehicles; /* Those that have been in service since it was first fitted. */
     bool is_storing_lift;
     int64_t settled_ms; /* Until then, the vehicles are given time to take a new lift. */
     uint64_t awaited_vehicles;

@@ -83,24 +83,14 @@ static bool store(struct request *request, struct site *site, struct error *err)
     return ok;
 }
 
-/* A flight log has a position in every row, and would otherwise become thousands of points. */
-static bool check_is_site_file(const struct request *request, enum site_kind areas_as,
-                               struct error *err)
+static bool check_is_no_model(const struct request *request, struct error *err)
 {
     struct recording file = { request->body.data, .length = request->body.length };
     const char *name = request_text(request, "name");
-    const struct file_type *type =
-        file_type_for(name ? name : "", &file, areas_as ? USE_AS_AREA : USE_UNSAID);
 
-    if (type->kind == FILE_ELEVATION_MODEL) {
-        return FAIL(err, ERROR_INVALID, "is_elevation_model",
-                    "this is an elevation model, not a site file; import it with POST /terrain");
-    }
-    return type->kind != FILE_FLIGHT_LOG ||
-           FAIL(err, ERROR_INVALID, "is_flight_log",
-                "this is %s, not a site file; import it under Missions, or with POST "
-                "/mission/import",
-                type->title);
+    return file_type_for(name ? name : "", &file, USE_AS_AREA)->kind != FILE_ELEVATION_MODEL ||
+           FAIL(err, ERROR_INVALID, "is_elevation_model",
+                "this is an elevation model, not a site file; import it with POST /terrain");
 }
 
 bool point_import(struct request *request, struct error *err)
@@ -110,7 +100,7 @@ bool point_import(struct request *request, struct error *err)
                                     .name = request_text(request, "name") };
     bool ok = request_fleet_db(request, err) &&
               site_parse_area_kind(request_text(request, "as"), &options.areas_as, err) &&
-              check_is_site_file(request, options.areas_as, err) &&
+              check_is_no_model(request, err) &&
               site_read(request->body.data, request->body.length, options, &site, err);
 
     buffer_free(&request->body);

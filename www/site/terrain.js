@@ -8,7 +8,7 @@ import { hasGround, may, refreshSite, state, vehicles, watch } from "../state.js
 
 /** @import { TerrainSummary } from "../types.js" */
 
-const MAX_SITE_FILE_BYTES = 32 * 2 ** 20;
+export const MAX_SITE_FILE_BYTES = 32 * 2 ** 20;
 
 /**
  * The server recognises the other models, such as small zips, when they are sent as site files.

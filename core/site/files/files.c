@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/xml.h"
+#include "core/import/file_type.h"
 #include "core/site/files/formats.h"
 #include "core/site/reading/area_kinds.h"
 
@@ -192,12 +193,28 @@ static bool check_has_something(const struct site *site, struct error *err)
                      skip ? skip->text : "");
 }
 
+/* A flight log has a position in every row, and would otherwise become thousands of points. */
+static bool check_is_no_flight(const char *bytes, size_t length, struct site_options options,
+                               struct error *err)
+{
+    const struct file_type *type = file_type_for(options.name ? options.name : "",
+                                                 &(struct recording){ bytes, .length = length },
+                                                 options.areas_as ? USE_AS_AREA : USE_UNSAID);
+
+    return type->kind != FILE_FLIGHT_LOG ||
+           FAIL(err, ERROR_INVALID, "is_flight_log",
+                "this is %s, not a site file; import it with `bandada import`, under Missions, or "
+                "with POST /mission/import",
+                type->title);
+}
+
 static bool read_site(const char *bytes, size_t length, struct site_reading *reading,
                       struct error *err)
 {
     const char *crs = reading->options.crs;
     bool ok = (!crs || text_is_utf8(crs, strlen(crs)) ||
                FAIL(err, ERROR_INVALID, "bad_crs", "a projection is named as EPSG:N")) &&
+              check_is_no_flight(bytes, length, reading->options, err) &&
               read_by_content(length ? bytes : "", length, reading, err) &&
               area_kinds_use_paths(reading, err);
 

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/gdal/elevation_model.h"
 #include "core/geo/terrain_bytes.h"
+#include "ingest/gdal/inputs.h"
 #include "ingest/gdal/jobs.h"
 #include "ingest/gdal/resample.h"
 
@@ -188,13 +189,9 @@ static bool add_zip(struct cut *cut, const char *path, struct error *err)
 
 static bool is_zip(const char *path)
 {
-    VSILFILE *file = VSIFOpenL(path, "rb");
     char start[2] = { 0 };
 
-    if (file) {
-        VSIFReadL(start, 1, sizeof start, file);
-        VSIFCloseL(file);
-    }
+    inputs_read_start(path, start, sizeof start);
     return memcmp(start, "PK", sizeof start) == 0;
 }
 

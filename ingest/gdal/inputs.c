@@ -157,3 +157,15 @@ GDALDatasetH inputs_open(const char *path, unsigned kind, const char *const *opt
     }
     return dataset;
 }
+
+size_t inputs_read_start(const char *path, void *bytes, size_t size)
+{
+    VSILFILE *file = VSIFOpenL(path, "rb");
+
+    if (!file) {
+        return 0;
+    }
+    size_t length = VSIFReadL(bytes, 1, size, file);
+    VSIFCloseL(file);
+    return length;
+}

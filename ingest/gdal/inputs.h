@@ -21,3 +21,6 @@ void inputs_error(struct error *err);
 /* Fails with that error if GDAL's last report was of a failure. GDAL ends a damaged list of
  * features as it ends a whole one, and only reports it. */
 bool inputs_check(struct error *err);
+
+/* Reads up to `size` bytes from the start of a file, and returns how many there were. */
+size_t inputs_read_start(const char *path, void *bytes, size_t size);

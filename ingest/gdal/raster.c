@@ -1,6 +1,7 @@
 #include "ingest/gdal/raster.h"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,8 +78,24 @@ static bool looks_like_degrees(const struct raster *raster)
     return fabs(map[1]) < LARGEST_PIXEL_DEG && fabs(map[0]) <= 360 && fabs(map[3]) <= 90;
 }
 
+/* GDAL itself reads a .prj only for an ASCII grid. Returns NULL if there is none to use. */
+static OGRSpatialReferenceH read_prj_beside(const char *path)
+{
+    enum { MAX_LINES = 100, MAX_LINE_BYTES = 10000 };
+    char **lines = CSLLoad2(CPLResetExtension(path, "prj"), MAX_LINES, MAX_LINE_BYTES, NULL);
+    OGRSpatialReferenceH system = OSRNewSpatialReference(NULL);
+
+    if (!lines || OSRImportFromESRI(system, lines) != OGRERR_NONE) {
+        OSRRelease(system);
+        system = NULL;
+    }
+    CSLDestroy(lines);
+    return system;
+}
+
 /* Returns the file's coordinate system, which the caller releases. */
-static OGRSpatialReferenceH locate(struct raster *raster, const char *crs, struct error *err)
+static OGRSpatialReferenceH locate(struct raster *raster, const char *path, const char *crs,
+                                   struct error *err)
 {
     OGRSpatialReferenceH own = GDALGetSpatialRef(raster->dataset);
 
@@ -89,11 +106,15 @@ static OGRSpatialReferenceH locate(struct raster *raster, const char *crs, struc
                   "zip it with its .tfw file");
         return NULL;
     }
+    OGRSpatialReferenceH beside = own ? NULL : read_prj_beside(path);
+    own = own ? own : beside;
     if (!own && !*crs && looks_like_degrees(raster)) {
         add_note(raster, "the file names no projection, and is taken to be in WGS 84 degrees");
         own = projection_wgs84();
     }
-    return projection_choose(crs, own, err);
+    OGRSpatialReferenceH system = projection_choose(crs, own, err);
+    OSRRelease(beside);
+    return system;
 }
 
 /* Returns 0 for a name that is not known. */
@@ -199,12 +220,23 @@ static bool prepare_projection(struct raster *raster, OGRSpatialReferenceH syste
            REFUSE(err, "its projection cannot be converted to WGS 84");
 }
 
+/* GDAL does not recognise an ASCII grid behind a byte-order mark. The caller frees the path. */
+static char *path_past_bom(const char *path)
+{
+    char start[3];
+    size_t skipped = text_bom_length(start, inputs_read_start(path, start, sizeof start));
+
+    return skipped ? text_format("/vsisubfile/%zu,%s", skipped, path) : text_format("%s", path);
+}
+
 static bool open_dataset(struct raster *raster, const char *path, struct error *err)
 {
     /* This saves a pass through a whole ASCII grid in search of a decimal point. */
     static const char *const OPTIONS[] = { "@DATATYPE=Float32", NULL };
+    char *opened = path_past_bom(path);
 
-    raster->dataset = inputs_open(path, GDAL_OF_RASTER, OPTIONS, err);
+    raster->dataset = inputs_open(opened, GDAL_OF_RASTER, OPTIONS, err);
+    free(opened);
     if (!raster->dataset && strcasecmp(CPLGetExtension(path), "hgt") == 0) {
         return REFUSE(err, "an SRTM tile must be whole, and must keep its name, such as "
                            "N37W003.hgt, which says where it lies");
@@ -226,7 +258,7 @@ bool raster_open(struct raster *raster, const char *path, const json_t *options,
         !check_blocks(raster, err)) {
         return false;
     }
-    OGRSpatialReferenceH system = locate(raster, json_text_at(options, "crs"), err);
+    OGRSpatialReferenceH system = locate(raster, path, json_text_at(options, "crs"), err);
     if (!system) {
         return false;
     }

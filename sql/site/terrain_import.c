@@ -21,16 +21,42 @@ static bool has_data_at(const struct terrain *terrain, struct geo_point place)
     return !isnan(terrain_altitude_m(terrain, place));
 }
 
+/* Ground that reaches this high and is also exactly 0 is a coast, or has undeclared voids. */
+enum { FAR_ABOVE_SEA_M = 50 };
+
+static void note_doubts(struct site *site, const struct terrain *terrain)
+{
+    bool is_below_sea = false;
+    bool has_zero = false;
+    bool is_high = false;
+
+    for (size_t i = 0; i < terrain->rows * terrain->columns; i++) {
+        is_below_sea |= terrain->cells[i].low_m < BELOW_SEA_M;
+        has_zero |= terrain->cells[i].low_m == 0;
+        is_high |= terrain->cells[i].high_m > FAR_ABOVE_SEA_M;
+    }
+    if (is_below_sea) {
+        site_note(site, "some ground is below sea level; if that is the sea's bed, vehicles keep "
+                        "their clearance from the bed and not from the water");
+    }
+    if (has_zero && is_high) {
+        site_note(site, "some ground is at exactly 0 m; if that means no data, say so in the file "
+                        "with `gdal_translate -a_nodata 0`, and import it again");
+    }
+    if (terrain->cell_m > COARSE_CELL_M) {
+        site_note(site,
+                  "the site is so wide that the cells are coarse; is a point far from the rest?");
+    }
+}
+
 static bool check_coverage(struct site *site, const struct terrain *terrain, struct error *err)
 {
     size_t cell_count = terrain->rows * terrain->columns;
     size_t void_count = 0;
     size_t missed_count = 0;
-    bool is_below_sea = false;
 
     for (size_t i = 0; i < cell_count; i++) {
         void_count += isnan(terrain->cells[i].mean_m) != 0;
-        is_below_sea |= terrain->cells[i].low_m < BELOW_SEA_M;
     }
     for (size_t i = 0; i < site->point_count; i++) {
         missed_count += !has_data_at(terrain, site->points[i].place);
@@ -51,17 +77,10 @@ static bool check_coverage(struct site *site, const struct terrain *terrain, str
         }
     }
     if (void_count > cell_count / 100) {
-        site_note(site, "the model has no data for %zu%% of the cut, and no vehicle flies there",
+        site_note(site, "%zu%% of the model near the site has no data, and no vehicle flies there",
                   void_count * 100 / cell_count);
     }
-    if (is_below_sea) {
-        site_note(site, "some ground is below sea level; if that is the sea's bed, vehicles keep "
-                        "their clearance from the bed and not from the water");
-    }
-    if (terrain->cell_m > COARSE_CELL_M) {
-        site_note(site,
-                  "the site is so wide that the cells are coarse; is a point far from the rest?");
-    }
+    note_doubts(site, terrain);
     return true;
 }
 

@@ -1,7 +1,8 @@
 // Elevation models, from the files that users have to the stored terrain.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
 import { after, before, beforeEach, describe, it, test } from "node:test";
 
@@ -151,6 +152,9 @@ describe("an elevation model", () => {
       bytes("bare.asc").toString().replaceAll("\n", "\r\n").replaceAll(".", ","),
     );
     zip("download.zip", "utm.asc", "utm.prj");
+    gdal(folder, "gdal_translate -co PROFILE=BASELINE -co TFW=YES utm.tif world.tif");
+    fs.writeFileSync(at("marked.asc"), `\ufeff${bytes("utm.asc")}`);
+    ["world.prj", "marked.prj"].forEach((name) => fs.copyFileSync(at("utm.prj"), at(name)));
 
     for (const name of [
       "utm.tif",
@@ -159,6 +163,8 @@ describe("an elevation model", () => {
       "scaled.tif",
       "utm.asc",
       "download.zip",
+      "world.tif",
+      "marked.asc",
     ]) {
       await load(name);
       await assertIsTheHill(name);
@@ -259,6 +265,12 @@ describe("an elevation model", () => {
     near(await altitudeAt(place(-1.98)), slope(-1.98), 0.2);
   });
 
+  it("has a note if its voids may have been saved as 0", async () => {
+    writeModel(folder, "collar.tif", { ground: (north) => (north > 500 ? 0 : 500), pixel: 20 });
+    assert.match(await load("collar.tif"), /exactly 0 m/);
+    assert.doesNotMatch(await load("hill.tif"), /exactly 0 m/);
+  });
+
   it("is taken whole by a site that has nothing yet", async () => {
     await setPoints();
     assert.match(await load("utm.tif"), /had no elevation/);
@@ -322,6 +334,25 @@ describe("an elevation model", () => {
       fs.readdirSync(stack.data).filter((name) => name.startsWith("upload")),
       [],
     );
+  });
+
+  it("is not stored if its upload breaks off, and slow uploads delay nothing else", async () => {
+    const headers = { ...stack.headers, "content-length": bytes("hill.tif").length };
+    const uploads = Array.from({ length: 4 }, () =>
+      http.request(`${stack.url}terrain`, { method: "POST", headers }).on("error", () => {}),
+    );
+    const fcgi = `/proc/${stack.pid("fcgi")}/fd`;
+    const receiving = () =>
+      spawnSync("ls", ["-l", fcgi], { encoding: "utf8" }).stdout.match(/upload-/g)?.length ?? 0;
+
+    uploads.forEach((upload) => upload.write(bytes("hill.tif").subarray(0, 200_000)));
+    await waitFor("the lane to fill", () => receiving() === 2);
+    await stack.assertRefused("POST", "/fleet/hold", undefined, 503, /ground/);
+    await stack.assertRefused("GET", "/terrain", undefined, 404, /no elevation model/);
+    uploads.forEach((upload) => upload.destroy());
+    await stack.post("/terrain?dryRun", bytes("hill.tif"));
+    await waitFor("the files to go", () => receiving() === 0);
+    assert.equal((await stack.get("/site")).terrain, null);
   });
 
   it("takes the place of the declaration that the site is flat", async () => {

@@ -69,8 +69,12 @@ export function proposeModel(proposal, file) {
     try {
       /** @type {{ terrain: TerrainSummary, notes: string[] }} */
       const { terrain, notes } = await answer;
-      const lines = notes.map((note) => h("p", { className: "worrying" }, ui.serverText(note)));
-      replace(body, h("p", {}, describe(terrain)), ...lines);
+      const lines = notes.map((note) => h("li", {}, ui.serverText(note)));
+      replace(
+        body,
+        h("p", {}, describe(terrain)),
+        h("ul", { className: "notes worrying" }, ...lines),
+      );
       accept.disabled = false;
     } catch (failure) {
       const question = failure instanceof ApiError && asked.get(failure.code ?? "");

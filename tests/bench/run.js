@@ -14,6 +14,7 @@ const ALL = [
   "field",
   "fifty",
   "site",
+  "elevation",
   "bulk",
   "console",
   "idle",

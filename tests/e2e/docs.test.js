@@ -152,6 +152,13 @@ testPage("docs/missions.md", async ({ stack, printed, folder }) => {
   assert.equal((await stack.get("/mission")).missions.length, 6);
 });
 
+testPage("docs/terrain.md", async ({ stack }) => {
+  const { measurements } = await stack.get("/mission/1");
+  const top = measurements.find(({ pointId }) => pointId === 2);
+  assert.equal(measurements.length, 2);
+  assert.ok(Math.abs(top.position.altitude - 570) < 3, JSON.stringify(top));
+});
+
 testPage("docs/site.md", async ({ stack, folder }) => {
   const { areas, pointCount } = await stack.get("/site");
   assert.deepEqual(

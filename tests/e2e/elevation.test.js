@@ -446,6 +446,11 @@ test("the console imports a model, shades its relief, and declares a site flat",
   await assertAccessible(dark, "the same on a phone");
   await screenshot(dark, "terrain-dark");
 
+  const withProjection = ["hill.prj", "hill.asc"].map((name) => path.join(folder, name));
+  await page.getByLabel("Choose a file").setInputFiles(withProjection);
+  await press(page, "Accept");
+  await sectionOf(page, "Terrain").getByText("hill.asc").waitFor();
+
   await pressAndConfirm(page, "Remove the model", "Remove the model");
   await page.getByText("Real vehicles stay down until").waitFor();
   await waitFor("a bare map", async () => (await inkedPixels()) === 0);

@@ -200,13 +200,14 @@ function proposeSite(proposal, file, body) {
  * @param {Proposal} proposal
  */
 export function importSection(dropZone, proposal) {
-  /** @param {File[]} files one file, or the files of a shapefile */
+  /** @param {File[]} files one file, the files of a shapefile, or a model's tiles and sidecars */
   async function propose(...files) {
     const file = files.find(({ name }) => /\.shp$/i.test(name)) ?? files[0];
-    if (files.length > 1 && !/\.shp$/i.test(file.name)) {
+    const model = files.find(isClearlyModel);
+    if (model) {
+      proposeModel(proposal, files.length > 1 ? new File([await zip(files)], model.name) : model);
+    } else if (files.length > 1 && !/\.shp$/i.test(file.name)) {
       ui.notify(t("Choose one file at a time, or all the files of a shapefile."));
-    } else if (isClearlyModel(file)) {
-      proposeModel(proposal, file);
     } else {
       proposeSite(proposal, file, files.length > 1 ? await zip(files) : file);
     }

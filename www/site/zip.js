@@ -1,4 +1,4 @@
-// Packs the files of a shapefile into one zip archive, because an import takes one file.
+// Packs a file and its sidecars into one zip archive, because an import takes one file.
 
 /** @param {Uint8Array} bytes */
 function crc32(bytes) {

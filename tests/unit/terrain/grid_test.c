@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/geo/terrain.h"
+#include "core/geo/terrain_bytes.h"
 #include "tests/support/unit.h"
 
 static const struct geo_point CORNER = { 37.09, -2.37 };
@@ -94,12 +95,44 @@ TEST(a_range_holds_every_cell_within_the_margin_and_no_distant_one)
     terrain_free(&terrain);
 }
 
+static void its_bytes_are_little_endian_and_are_checked(void **state)
+{
+    struct terrain terrain = make_slope();
+    struct terrain read;
+    struct buffer bytes = { 0 };
+    struct error err;
+
+    (void)state;
+    terrain.cells[0] = (struct terrain_cell){ 1, -2, 1 };
+    terrain.cells[1] = (struct terrain_cell){ NAN, NAN, NAN };
+    terrain_bytes_write(&terrain, &bytes);
+    assert_memory_equal(bytes.data + 16,
+                        "\0\0\0\0\0\0\x24\x40"
+                        "\x28\0\0\0"
+                        "\x28\0\0\0"
+                        "\0\0\x80\x3f"
+                        "\0\0\0\xc0",
+                        24);
+    assert_succeeds(terrain_bytes_read(bytes.data, bytes.length, &read, &err), err);
+    assert_true(geo_is_same(read.plane.origin, CORNER));
+    assert_memory_equal(read.cells, terrain.cells, sizeof *read.cells * SIDE * SIDE);
+    terrain_free(&read);
+
+    assert_false(terrain_bytes_read(bytes.data, bytes.length - 12, &read, &err));
+    assert_false(terrain_bytes_read(bytes.data, 20, &read, &err));
+    bytes.data[39] = 0x40; /* the first cell's lowest ground is now above its mean */
+    assert_false(terrain_bytes_read(bytes.data, bytes.length, &read, &err));
+    buffer_free(&bytes);
+    terrain_free(&terrain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slope_is_interpolated_exactly),
         cmocka_unit_test(there_is_no_data_outside_the_grid_or_near_a_hole),
         cmocka_unit_test(a_range_holds_every_cell_within_the_margin_and_no_distant_one),
+        cmocka_unit_test(its_bytes_are_little_endian_and_are_checked),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

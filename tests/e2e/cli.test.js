@@ -18,6 +18,7 @@ const PARTS = [
   "simulator",
   "dry-run",
   "sky-trial",
+  "gdal",
 ];
 const CHILDREN = ["broker", "nginx", "ingest", "field", "fcgi", "ground"];
 

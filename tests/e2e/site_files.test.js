@@ -109,6 +109,8 @@ describe("a site file", () => {
       areas.map(({ kind, radius }) => [kind, radius]),
       Array(3).fill(["keep-out", 25]),
     );
+    tool("ogr2ogr", "towers.shp", sample("towers.geojson"));
+    await refuse("towers.shp", "as=keep-out", /no radius/);
     const { pointId } = await sim.post("/point", place(37.0963, -2.3585));
     await sim.assertRefused("POST", "/mission", { points: [pointId] }, 400, /Mast 2/);
   });

@@ -46,7 +46,14 @@ static bool set_metres(const struct feature *feature, const char *key, const cha
 
 bool feature_set(struct feature *feature, const char *key, const char *value, struct error *err)
 {
-    return !*value || feature_set_as(feature, heading_parse(key), key, value, err);
+    struct heading_meaning meaning = heading_parse(key);
+
+    /* These formats write their coordinates with decimal points. */
+    if ((meaning.heading == HEADING_RADIUS || meaning.heading == HEADING_DIAMETER) &&
+        human_number_may_have_thousands(value, ".")) {
+        meaning.scale = NAN;
+    }
+    return feature_set_as(feature, meaning, key, value, err);
 }
 
 bool feature_set_as(struct feature *feature, struct heading_meaning meaning, const char *key,

@@ -156,3 +156,12 @@ bool human_number_parse_degrees(const char *text, bool is_latitude, double *degr
     *degrees *= strchr("-SWO", sign) ? -1 : 1;
     return ok;
 }
+
+bool human_number_may_have_thousands(const char *text, const char *sample)
+{
+    size_t digits = strspn(text, "0123456789");
+    char mark = text[digits];
+
+    return digits >= 1 && digits <= 2 && *text != '0' && (mark == ',' || mark == '.') &&
+           strspn(text + digits + 1, "0123456789") == 3 && strchr(sample, mark == ',' ? '.' : ',');
+}

@@ -14,3 +14,7 @@ double human_number_unit_m(const char *unit);
 
 /* Accepts decimal degrees, or degrees, minutes and seconds, with or without a hemisphere letter. */
 bool human_number_parse_degrees(const char *text, bool is_latitude, double *degrees);
+
+/* Whether a length such as "1,500" is in doubt, because `sample`, another number of the same file,
+ * has the other decimal mark. */
+bool human_number_may_have_thousands(const char *text, const char *sample);

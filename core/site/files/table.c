@@ -234,17 +234,6 @@ static bool read_place(struct table *table, const struct csv_row *row, struct ge
                : projected_take(&table->places, row->line, place, err);
 }
 
-/* "1,500" is a metre and a half only where the coordinates have decimal commas too. */
-static bool may_have_thousands(const char *cell, const char *coordinate)
-{
-    size_t digits = strspn(cell, "0123456789");
-    char mark = cell[digits];
-
-    return digits >= 1 && digits <= 2 && *cell != '0' && (mark == ',' || mark == '.') &&
-           strspn(cell + digits + 1, "0123456789") == 3 &&
-           strchr(coordinate, mark == ',' ? '.' : ',');
-}
-
 static bool read_length(const struct table *table, const struct csv_row *row, enum heading heading,
                         struct feature *feature, struct error *err)
 {
@@ -256,7 +245,8 @@ static bool read_length(const struct table *table, const struct csv_row *row, en
     const struct heading_meaning meaning = { is_above_ground ? HEADING_ABOVE_GROUND : heading,
                                              column->scale };
 
-    if (is_read(table, heading) && may_have_thousands(cell, cell_of(table, row, table->north))) {
+    if (is_read(table, heading) &&
+        human_number_may_have_thousands(cell, cell_of(table, row, table->north))) {
         return SITE_FAIL(err, row->line,
                          "the %s '%.40s' may be thousands or decimals; write it with no thousands "
                          "separator, and with the coordinates' decimal mark",

@@ -114,32 +114,36 @@ static bool is_named_as_corner(const char *name)
 
 /* Points that are obstacles must never become a polygon between them, which would leave each of
  * them unguarded on most sides. */
-static bool check_points_are_corners(const struct site *site, struct error *err)
+static bool check_points_are_corners(const struct site_reading *reading, struct error *err)
 {
+    const struct site *site = reading->site;
     const struct site_point *first = site->points;
 
     if (geo_is_same(first->place, site->points[site->point_count - 1].place)) {
         return true;
     }
     for (const struct site_point *point = first; point < first + site->point_count; point++) {
-        if (!is_named_as_corner(point->name)) {
+        /* A GIS has polygons for areas, and a shapefile may only have lost its attributes. */
+        if (!is_named_as_corner(point->name) || reading->feature_count) {
             return SITE_FAIL(err, 0,
-                             "'%.40s' and the other points have no radius. If they are obstacles, "
+                             "point '%.40s' and the others have no radius. If they are obstacles, "
                              "give each a 'radius'; if they are the corners of one area, repeat "
                              "the first point at the end",
-                             point->name);
+                             point->name ? point->name : "1");
         }
     }
     return true;
 }
 
 /* Turns the points into one polygon, because a boundary often comes as a list of its corners. */
-static bool join_points(struct site *site, enum site_kind kind, struct error *err)
+static bool join_points(struct site_reading *reading, struct error *err)
 {
+    struct site *site = reading->site;
+    enum site_kind kind = reading->options.areas_as;
     struct site_area area = { .line = site->points->line };
     bool ok = true;
 
-    if (kind == KIND_KEEP_OUT && !check_points_are_corners(site, err)) {
+    if (kind == KIND_KEEP_OUT && !check_points_are_corners(reading, err)) {
         return false;
     }
     site_note(site, "its %zu points are taken for the corners of one polygon, in order%s",
@@ -169,7 +173,7 @@ bool area_kinds_assign(struct site_reading *reading, struct error *err)
                          "siteKind 'point' if it is no obstacle",
                          site_reading_unit(reading), reading->bare_point_line);
     }
-    if (site->area_count == 0 && site->point_count >= 3 && !join_points(site, kind, err)) {
+    if (site->area_count == 0 && site->point_count >= 3 && !join_points(reading, err)) {
         return false;
     }
     if (kind == KIND_KEEP_OUT && reading->bare_point_line && site->point_count > 0) {

@@ -162,8 +162,10 @@ TEST(obstacles_become_circles_and_never_a_polygon_between_them)
         site_free(&site);
     }
     assert_refused("name,lat,lon\nMast 1,1,1\nMast 2,1,1.1\nMast 3,1.1,1\n", KIND_KEEP_OUT,
-                   "'Mast 1' and the other points have no radius");
+                   "'Mast 1' and the others have no radius");
     assert_refused("lat,lon,radius\n1,1,5\n1,1.1,\n", KIND_KEEP_OUT, "line 3: this point has no");
+    assert_refused(KML(PIN("<SimpleData name='radius'>1,500</SimpleData>")), KIND_KEEP_OUT,
+                   "line 2: the radius is not");
     assert_refused("lat,lon,radius\n1,1,wide\n", KIND_KEEP_OUT, "line 2: the radius is not");
     assert_refused("lat,lon,radius\n1.5,1.5,\"1,500\"\n", KIND_KEEP_OUT, "thousands or decimals");
 }

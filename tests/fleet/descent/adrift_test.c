@@ -2,6 +2,7 @@
 #include "tests/support/flights.h"
 #include "tests/support/hazards/descent_scene.h"
 #include "tests/support/hazards/forced_landings.h"
+#include "vehicle/traffic/descent_escape.h"
 
 static double north_m(const struct fleet *fleet, uint32_t id)
 {
@@ -104,6 +105,52 @@ TEST(a_vehicle_that_can_stop_short_of_a_drift_does_so)
     fleet_free(fleet);
 }
 
+/* Vehicle 1 creeps away from the drift, so its leg leads no nearer to any column. */
+TEST(a_slow_leg_among_the_columns_of_a_drift_is_given_up_at_once)
+{
+    struct fleet *fleet =
+        scene_fleet(&(struct scene){ { { 100, 0 }, { 100, 24 } }, { -1, -5 }, true });
+    const struct teleop_move creep = { .y = 0.1F };
+
+    scene_send_both(fleet, SCENE_IN_ORDER);
+    for (int i = 0; i < 50; i++) {
+        aircraft_drive(&fleet->aircraft[0], &creep);
+        step(fleet);
+    }
+    assert_int_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    for (int i = 0; i < 30; i++) {
+        aircraft_drive(&fleet->aircraft[0], &creep);
+        step(fleet);
+    }
+    assert_int_not_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
+    scene_assert_apart_until_down(fleet, 2);
+    fleet_free(fleet);
+}
+
+/* An aircraft drifts eastwards at 5 m/s, and will cross the vehicle's line so far north, in 10 s.
+ */
+static bool has_escape_gone_wrong(double crossing_m)
+{
+    struct obstacles obstacles = { .plane = plane_at(FLEET_ORIGIN), .count = 1 };
+    const struct claim held = { geo_moved(FLEET_ORIGIN, (struct geo_offset){ 48, 0 }), 39,
+                                INFINITY };
+
+    obstacles.list[0] = (struct obstacle){
+        2, OBSTACLE_UNCONTROLLED,
+        .span = { { crossing_m, -50 }, { crossing_m, 50 }, TRAFFIC_BOTTOM_M, 40, 5 },
+        .is_descent = true, .passage = { true, 0, 20 }
+    };
+    return descent_escape_has_gone_wrong(&obstacles, &held, 3);
+}
+
+TEST(an_escape_is_broken_off_only_if_it_now_leads_into_a_drift)
+{
+    assert_true(has_escape_gone_wrong(45));
+    assert_false(has_escape_gone_wrong(5));
+    assert_false(has_escape_gone_wrong(100));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +158,8 @@ int main(void)
         cmocka_unit_test(an_escape_from_a_curving_drift_is_flown_without_a_stop),
         cmocka_unit_test(a_vehicle_flies_on_if_it_would_stop_in_the_path_of_a_drift),
         cmocka_unit_test(a_vehicle_that_can_stop_short_of_a_drift_does_so),
+        cmocka_unit_test(a_slow_leg_among_the_columns_of_a_drift_is_given_up_at_once),
+        cmocka_unit_test(an_escape_is_broken_off_only_if_it_now_leads_into_a_drift),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,8 +47,10 @@ mutant swarm "descent: an escape outlasts a new order" vehicle/traffic/steering.
 mutant swarm "descent: a drift does not stop an escape" vehicle/traffic/claims.c \
     "return obstacles->is_escaping &&" "return false &&"
 mutant swarm "descent: no stop in the path of a drift" vehicle/traffic/steering.c \
-    "&& speed_m_s > AT_REST_M_S &&" "&& false &&"
+    "&& speed_m_s > AT_REST_M_S" "&& false"
 mutant swarm "descent: a pad beside a fallen aircraft" vehicle/traffic/steering.c "= !grounded.is_in_the_way" "= false"
-mutant swarm "descent: no ordinary leg in a drift" vehicle/traffic/steering.c "must_stop = is_inside" "must_stop = false"
+mutant swarm "descent: no ordinary leg in a drift" vehicle/traffic/steering.c "must_stop = is_committed" "must_stop = false"
 mutant swarm "descent: no escape into a drift" vehicle/traffic/descent_escape.c \
     "2 * exposure_s(obstacles, braking" "INFINITY + exposure_s(obstacles, braking"
+mutant swarm "descent: an escape goes beyond the leg" vehicle/traffic/descent_escape.c \
+    "&& held_m > TRAFFIC_ARRIVED_M" "&& false"

@@ -11,6 +11,7 @@ struct leg {
     uint32_t priority;
     uint32_t makes_way_for; /* the id of the vehicle that this leg steps aside for, or 0 */
     bool is_escape;         /* from under a descending vehicle */
+    bool is_flying_on;      /* the escape goes on along the line of an ordinary leg */
     double escape_height_m;
     bool is_work; /* it is a leg of a guided path, at the goal's height and speed */
 };

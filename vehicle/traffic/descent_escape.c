@@ -105,6 +105,13 @@ static bool keeps_to_zones(const struct obstacles *obstacles, const struct zones
     return true;
 }
 
+static bool blocks_escape(const struct obstacle *obstacle, const struct span *path,
+                          const struct span *start)
+{
+    return obstacle->kind != OBSTACLE_REQUESTED && !obstacle->passage.is_adrift &&
+           obstacles_block(obstacle, path, start, TRAFFIC_CLEARANCE_M);
+}
+
 static double cost_m(const struct obstacles *obstacles, const struct span *path)
 {
     const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, path->low_m, .high_m = INFINITY };
@@ -113,8 +120,7 @@ static double cost_m(const struct obstacles *obstacles, const struct span *path)
     bool is_blocked = false;
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
-        if (obstacle->kind != OBSTACLE_REQUESTED && !obstacle->passage.is_adrift &&
-            obstacles_block(obstacle, path, &start, TRAFFIC_CLEARANCE_M)) {
+        if (blocks_escape(obstacle, path, &start)) {
             if (obstacle->kind == OBSTACLE_UNCONTROLLED) {
                 return INFINITY;
             }
@@ -186,17 +192,48 @@ uint32_t descent_escape_find_drift(const struct obstacles *obstacles, const stru
     return 0;
 }
 
-/* A vehicle that brakes is exposed only until it has stopped, and has got away again. Where the two
- * are about equal, it keeps out of the columns, or does not stop in them. */
-bool descent_escape_is_ahead(const struct obstacles *obstacles, const struct claim *held,
-                             double speed_m_s, bool is_inside)
+static bool may_fly_on(const struct obstacles *obstacles, const struct terrain_guard *terrain,
+                       const struct span *path)
 {
-    const struct motion motion = flying_on(obstacles, held, speed_m_s);
-    double away_s = speed_m_s / ACCELERATION_M_S2 + CLAIMING_S + STOPPING_S;
+    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, path->low_m, .high_m = INFINITY };
 
-    return exposure_s(obstacles, motion, FORESIGHT_S) <
-           exposure_s(obstacles, braking(motion), away_s) +
-               (is_inside ? SLIGHT_EXPOSURE_S : -SLIGHT_EXPOSURE_S);
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (blocks_escape(obstacle, path, &start)) {
+            return false;
+        }
+    }
+    return landing_spots_is_free(&obstacles->stops, path->to) &&
+           terrain_cost_m(obstacles, terrain, path) == 0 &&
+           keeps_to_zones(obstacles, terrain->zones, path);
+}
+
+/* A vehicle that brakes is exposed only until it has stopped, and has got away again. */
+struct geo_point descent_escape_find_ahead(const struct obstacles *obstacles,
+                                           const struct terrain_guard *terrain,
+                                           const struct claim *held, double speed_m_s,
+                                           bool prefers_to_fly)
+{
+    struct motion motion = flying_on(obstacles, held, speed_m_s);
+    double held_m = plane_distance_m(TRAFFIC_HERE, motion.path.to);
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, motion.path.to);
+    double away_s = speed_m_s / ACCELERATION_M_S2 + CLAIMING_S + STOPPING_S;
+    double braking_s = exposure_s(obstacles, braking(motion), away_s);
+    double least_s = exposure_s(obstacles, motion, FORESIGHT_S);
+    struct geo_point best = held->head;
+
+    for (size_t i = 0; i < COUNT_OF(DISTANCES_M) && held_m > TRAFFIC_ARRIVED_M; i++) {
+        motion.path.to = plane_moved(TRAFFIC_HERE, bearing_rad, DISTANCES_M[i]);
+        double further_s =
+            DISTANCES_M[i] > held_m ? exposure_s(obstacles, motion, FORESIGHT_S) : INFINITY;
+        if (further_s < least_s - SLIGHT_EXPOSURE_S &&
+            may_fly_on(obstacles, terrain, &motion.path)) {
+            least_s = further_s;
+            best = plane_place(&obstacles->plane, motion.path.to);
+        }
+    }
+    return least_s < braking_s + (prefers_to_fly ? SLIGHT_EXPOSURE_S : -SLIGHT_EXPOSURE_S)
+               ? best
+               : GEO_NOWHERE;
 }
 
 bool descent_escape_has_gone_wrong(const struct obstacles *obstacles, const struct claim *held,

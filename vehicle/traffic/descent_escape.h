@@ -18,10 +18,13 @@ struct geo_point descent_escape_find(const struct obstacles *obstacles,
 /* The id of an aircraft adrift whose columns are too near the span, or 0. */
 uint32_t descent_escape_find_drift(const struct obstacles *obstacles, const struct span *span);
 
-/* Whether a vehicle on an ordinary leg had better fly on to the head of its claim than brake. It
- * may be inside the columns already. */
-bool descent_escape_is_ahead(const struct obstacles *obstacles, const struct claim *held,
-                             double speed_m_s, bool is_inside);
+/* The escape that a moving vehicle can fly without stopping first: to the head of its claim, or
+ * further along the same line. Returns its end, or GEO_NOWHERE if it is safer to brake.
+ * `prefers_to_fly` decides where the two are about equal. */
+struct geo_point descent_escape_find_ahead(const struct obstacles *obstacles,
+                                           const struct terrain_guard *terrain,
+                                           const struct claim *held, double speed_m_s,
+                                           bool prefers_to_fly);
 
 /* Whether newer word of a drift makes it much safer to stop than to finish the escape. */
 bool descent_escape_has_gone_wrong(const struct obstacles *obstacles, const struct claim *held,

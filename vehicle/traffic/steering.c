@@ -415,7 +415,7 @@ static bool must_stay_down(struct steering *steering, const struct obstacles *ob
 }
 
 /* No ordinary leg is flown among the columns of a drift, because other traffic may slow it down.
- * The vehicle stops and chooses an escape, unless the claim that it holds is the better escape. */
+ * The vehicle stops and chooses an escape, unless its own line is the better escape. */
 static void review_leg_near_drift(struct steering *steering, const struct obstacles *obstacles)
 {
     const struct flight_state *state = &steering->autopilot->state;
@@ -429,16 +429,26 @@ static void review_leg_near_drift(struct steering *steering, const struct obstac
     if (!adrift_id || !course->leg.is_set || steering->must_stop) {
         return;
     }
-    bool is_inside = descent_escape_find_drift(obstacles, &here);
+    bool is_committed = is_escaping(steering) || descent_escape_find_drift(obstacles, &here);
 
-    if (is_escaping(steering)) {
+    if (is_escaping(steering) && !course->leg.is_flying_on) {
         steering->must_stop = descent_escape_has_gone_wrong(obstacles, held, speed_m_s);
-    } else if (!is_manual(steering) && speed_m_s > AT_REST_M_S &&
-               descent_escape_is_ahead(obstacles, held, speed_m_s, is_inside)) {
+        return;
+    }
+    if (is_escaping(steering) && steering->claims.is_pending) {
+        return;
+    }
+    struct geo_point end = !is_manual(steering) && speed_m_s > AT_REST_M_S
+                               ? descent_escape_find_ahead(obstacles, &steering->terrain, held,
+                                                           speed_m_s, is_committed)
+                               : GEO_NOWHERE;
+
+    if (geo_is_fix(end)) {
         claims_withdraw_pending(&steering->claims);
-        course->leg = escape_leg(steering, held->head, adrift_id, course->setpoint.height_m);
+        course->leg = escape_leg(steering, end, adrift_id, course->setpoint.height_m);
+        course->leg.is_flying_on = true;
     } else {
-        steering->must_stop = is_inside;
+        steering->must_stop = is_committed;
     }
 }
 

@@ -2,6 +2,7 @@
 #include "tests/support/flights.h"
 #include "tests/support/hazards/descent_scene.h"
 #include "tests/support/hazards/forced_landings.h"
+#include "vehicle/traffic/claims.h"
 #include "vehicle/traffic/descent_escape.h"
 
 static double north_m(const struct fleet *fleet, uint32_t id)
@@ -105,6 +106,38 @@ TEST(a_vehicle_that_can_stop_short_of_a_drift_does_so)
     fleet_free(fleet);
 }
 
+/* Vehicle 1 is slowing down for a point that lies in the path of the drift. */
+TEST(a_vehicle_flies_past_the_end_of_its_leg_to_get_clear_of_a_drift)
+{
+    struct fleet *fleet =
+        scene_fleet(&(struct scene){ { { 150, 0 }, { 150, 22 } }, { 0, -7 }, true });
+
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 100}");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}");
+    while (north_m(fleet, 1) < 128) {
+        step(fleet);
+    }
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    assert_true(least_gap_m(fleet, 15) > 12);
+    fleet_free(fleet);
+}
+
+/* The column of an aircraft that lands in place is 6 m east, and a gust holds the vehicle west. */
+TEST(a_vehicle_slightly_off_its_spot_keeps_its_claim_while_it_leaves_a_column)
+{
+    struct obstacles obstacles = { .plane = plane_at(FLEET_ORIGIN), .count = 1 };
+    struct claims claims;
+
+    obstacles.list[0] =
+        (struct obstacle){ 2, OBSTACLE_UNCONTROLLED,
+                           .span = { { 0, 6 }, { 0, 6 }, TRAFFIC_BOTTOM_M, .high_m = 60 },
+                           .is_descent = true };
+    claims_assume(&claims, (struct claim){ geo_moved(FLEET_ORIGIN, (struct geo_offset){ 0, 0.5 }),
+                                           39, INFINITY });
+    assert_false(claims_are_contested(&claims, &obstacles));
+}
+
 /* Vehicle 1 creeps away from the drift, so its leg leads no nearer to any column. */
 TEST(a_slow_leg_among_the_columns_of_a_drift_is_given_up_at_once)
 {
@@ -158,6 +191,8 @@ int main(void)
         cmocka_unit_test(an_escape_from_a_curving_drift_is_flown_without_a_stop),
         cmocka_unit_test(a_vehicle_flies_on_if_it_would_stop_in_the_path_of_a_drift),
         cmocka_unit_test(a_vehicle_that_can_stop_short_of_a_drift_does_so),
+        cmocka_unit_test(a_vehicle_flies_past_the_end_of_its_leg_to_get_clear_of_a_drift),
+        cmocka_unit_test(a_vehicle_slightly_off_its_spot_keeps_its_claim_while_it_leaves_a_column),
         cmocka_unit_test(a_slow_leg_among_the_columns_of_a_drift_is_given_up_at_once),
         cmocka_unit_test(an_escape_is_broken_off_only_if_it_now_leads_into_a_drift),
     };

@@ -117,7 +117,11 @@ function describePlan({ makespan, distance, routes }, items) {
     vehicles().some(({ sharedHeight }) => sharedHeight) &&
       ` ${t("A swarm would share the points out for itself.")}`,
   );
-  return [h("p", {}, h("strong", {}, summary)), caveat, h("ul", { className: "hint" }, ...shares)];
+  return [
+    h("p", {}, h("strong", {}, summary)),
+    caveat,
+    h("ul", { className: "hint", tabIndex: 0 }, ...shares),
+  ];
 }
 
 /**

@@ -119,7 +119,9 @@ TEST(a_vehicle_flies_past_the_end_of_its_leg_to_get_clear_of_a_drift)
         step(fleet);
     }
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
-    assert_true(least_gap_m(fleet, 15) > 12);
+    assert_true(least_gap_m(fleet, 7) > 12);
+    assert_true(north_m(fleet, 1) > 165);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_free(fleet);
 }
 

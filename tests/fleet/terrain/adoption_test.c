@@ -1,4 +1,5 @@
 /* How the terrain's copy and the lift reach a vehicle and its autopilot. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -130,6 +131,52 @@ TEST(a_restart_in_the_air_keeps_the_lift_even_if_the_file_is_damaged)
     fleet_free(fleet);
 }
 
+static void deliver(void *aircraft, const uint8_t *datagram, size_t length)
+{
+    aircraft_hear(aircraft, datagram, length);
+}
+
+/* As a ground would that had lost its database, and all word of the vehicle. */
+static void announce_flat_site(struct fleet *fleet)
+{
+    const struct mesh_config config = { fleet->channel.schedule, FLEET_KEY,
+                                        .air = { .send = deliver,
+                                                 .context = &fleet->aircraft[0] } };
+    const struct mesh_message message = {
+        MESH_BEACON, .beacon = { .slot_count = (uint32_t)config.schedule.slot_count,
+                                 .slot_ms = (uint32_t)config.schedule.slot_ms,
+                                 .held_vehicles = 1 << 1 }
+    };
+    struct mesh_node *node = memory_new(1, sizeof *node);
+
+    mesh_join(node, &config, MESH_GROUND_ID, 0);
+    while (!mesh_begin_turn(node, fleet->now_ms)) {
+        fleet_run_until(fleet, fleet->now_ms + 10);
+    }
+    assert_true(mesh_send(node, &message));
+    assert_true(vehicle_status(fleet->aircraft[0].vehicle).is_held);
+    mesh_leave(node);
+    free(node);
+}
+
+TEST(a_vehicle_takes_another_lift_only_once_it_has_landed)
+{
+    struct block hill;
+    struct fleet *fleet = hill_fleet(&hill, (struct aircraft_config){ 0 });
+
+    fleet_request(fleet, "[1]");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_kill_ground(fleet);
+    fleet_run_for(fleet, 1);
+    announce_flat_site(fleet);
+    fleet_run_for(fleet, 1);
+    assert_true(terrain_of(fleet, 1).lift_m > 40);
+    fleet_run_until_down(fleet, 1);
+    fleet_run_for(fleet, 3);
+    assert_int_equal(terrain_of(fleet, 1).lift_m, 0);
+    fleet_free(fleet);
+}
+
 TEST(a_vehicle_stays_down_until_it_has_saved_the_lift)
 {
     struct block hill;
@@ -179,6 +226,7 @@ int main(void)
         cmocka_unit_test(
             the_return_height_and_the_fence_follow_the_lift_and_back_without_set_parameters),
         cmocka_unit_test(a_restart_in_the_air_keeps_the_lift_even_if_the_file_is_damaged),
+        cmocka_unit_test(a_vehicle_takes_another_lift_only_once_it_has_landed),
         cmocka_unit_test(a_vehicle_stays_down_until_it_has_saved_the_lift),
         cmocka_unit_test(the_check_names_the_copy_and_the_return_height),
         cmocka_unit_test(a_pad_far_above_the_datum_needs_terrain),

@@ -266,6 +266,82 @@ TEST(a_vehicle_below_the_level_of_its_pad_still_leaves_a_column)
     fleet_free(fleet);
 }
 
+static struct fleet *shared_pair(struct block *block, const struct geo_offset *points,
+                                 struct geo_offset wind_m_s)
+{
+    return block_fleet(block,
+                       (struct fleet_config){ 2, .shares_heights = true, .wind_m_s = wind_m_s,
+                                              .point_count = 2, .points = points });
+}
+
+TEST(an_escape_from_a_drifting_vehicle_avoids_high_ground)
+{
+    static const struct geo_offset points[] = { { 0, -200 }, { 0, -214 } };
+    struct block sides[] = { { { 11, -400 }, { 200, -100 }, 95 },
+                             { { -200, -400 }, { -11, -100 }, 95 } };
+
+    for (size_t i = 0; i < 2; i++) {
+        struct fleet *fleet = shared_pair(&sides[i], points, (struct geo_offset){ 0, 4 });
+
+        fleet_ask(fleet, "'points': [2], 'vehicles': [2], 'dwell': 300");
+        fleet_run_until_mode(fleet, 2, "MEASURING");
+        fleet_ask(fleet, "'points': [1], 'vehicles': [1], 'dwell': 300");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        fleet_run_for(fleet, 8);
+        forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+        scene_assert_apart_until_down(fleet, 2);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_detour_round_another_vehicle_avoids_high_ground)
+{
+    static const struct geo_offset points[] = { { 200, 0 }, { 55, 0 } };
+    struct block right = { { 71, 11 }, { 190, 200 }, 95 };
+    struct fleet *fleet = shared_pair(&right, points, (struct geo_offset){ 0 });
+
+    fleet_ask(fleet, "'points': [2], 'vehicles': [2], 'dwell': 400");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    assert_each_measured_once(
+        fleet, fleet_finish(fleet, fleet_ask(fleet, "'points': [1], 'vehicles': [1]")), 1);
+    assert_true(fleet_reports(fleet, 2, "mode", "MEASURING"));
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_steps_aside_away_from_high_ground)
+{
+    static const struct geo_offset points[] = { { 100, 0 }, { 95, 0 } };
+    struct block sides[] = { NORTH_OF(111, 95), { { 41, -200 }, { 200, -11 }, 95 } };
+
+    for (size_t i = 0; i < 2; i++) {
+        struct fleet *fleet = shared_pair(&sides[i], points, (struct geo_offset){ 0 });
+
+        fleet_ask(fleet, "'points': [1], 'vehicles': [1], 'dwell': 100");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        assert_true(fleet_command(fleet, "hold", 0, 1));
+        fleet_ask(fleet, "'points': [2], 'vehicles': [2], 'dwell': 100");
+        fleet_run_until_mode(fleet, 2, "MEASURING");
+        assert_true(scene_level_gap_m(fleet) > 10);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_vehicle_does_not_move_into_a_bank_beside_its_taken_pad)
+{
+    static const struct geo_offset points[] = { { 100, 0 }, { 0, 1 } };
+    struct block bank = { { -100, -100 }, { 200, -10.01 }, 12 };
+    struct fleet *fleet =
+        block_fleet(&bank, (struct fleet_config){ 2, .point_count = 2, .points = points });
+
+    scene_send_both(fleet, SCENE_IN_ORDER);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    fleet_command(fleet, "recall", 0, 1);
+    scene_assert_apart_until_down(fleet, 1);
+    assert_true(scene_level_gap_m(fleet) > 8);
+    assert_true(offset_of(fleet, 1).east_m > -6.5);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +359,10 @@ int main(void)
         cmocka_unit_test(a_script_works_below_its_pad_and_knows_the_ground),
         cmocka_unit_test(a_way_out_of_a_column_avoids_high_ground),
         cmocka_unit_test(a_vehicle_below_the_level_of_its_pad_still_leaves_a_column),
+        cmocka_unit_test(an_escape_from_a_drifting_vehicle_avoids_high_ground),
+        cmocka_unit_test(a_detour_round_another_vehicle_avoids_high_ground),
+        cmocka_unit_test(a_vehicle_steps_aside_away_from_high_ground),
+        cmocka_unit_test(a_vehicle_does_not_move_into_a_bank_beside_its_taken_pad),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

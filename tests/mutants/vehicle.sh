@@ -3,13 +3,13 @@
 
 tested_by fleet/{safety,vehicle_disk,fence,manual,traffic,swarm,double_fault,returns,firmware} unit/{mesh,slot}
 
-mutant layers "one datum" vehicle/autopilot/autopilot.c "0 : autopilot->pad_height_m" "0 : 0"
+mutant layers "one datum" vehicle/autopilot/autopilot.c "items[i].height_m - autopilot->pad_height_m" "items[i].height_m"
 mutant layers "return on a lost link" vehicle/orders/failsafe.c \
     "ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS" "false"
 mutant layers "the autopilot's failsafes" vehicle/autopilot/parameters.c "return parameters->are_safe;" \
     "return parameters->are_safe || !parameters->facts.may_set;"
 mutant layers "return from a hover" vehicle/autopilot/ardupilot/copter_parameters.c "(int)value & harmless" "(int)value & (harmless | 16)"
-mutant layers "return at its own height" vehicle/autopilot/ardupilot/copter_parameters.c "facts->return_height_m *" "70 *"
+mutant layers "return at its own height" vehicle/autopilot/ardupilot/copter_parameters.c "facts->heights.return_m *" "70 *"
 mutant layers "give way to a pilot" vehicle/orders/failsafe.c "autopilot->mode_is_ours ||" "true ||"
 mutant layers "keep to the slot" vehicle/vehicle.c "vehicle_clock_is_locked(&vehicle->clock)" "true"
 mutant layers "results outlast a restart" vehicle/radio/outbox.c "const char *line = store.saved" "const char *line = NULL"
@@ -23,8 +23,7 @@ mutant swarm "no claims while unheard" vehicle/traffic/acknowledgements.c \
     "return acknowledgements_are_steady(acks, is_only_vehicle)" "return true || 0"
 mutant swarm "no further than the claim" vehicle/traffic/advance.c "setpoint.place = held->head" \
     "setpoint.place = course->leg.is_set ? course->leg.end : held->head"
-mutant swarm "a silent vehicle keeps its claim" vehicle/traffic/obstacles.c "silent_s < heights_claim_vacated_s" \
-    "false && heights_claim_vacated_s"
+mutant swarm "a silent vehicle keeps its claim" vehicle/traffic/obstacles.c "silent_s < vacated_s" "false"
 mutant swarm "a silent vehicle keeps its pad" vehicle/traffic/obstacles.c \
     "silent_s < obstacles_longest_return_s(config, other, has_zones)" "false"
 mutant swarm "step aside" vehicle/traffic/advance.c "advance->request_priority = claimant->priority" ""

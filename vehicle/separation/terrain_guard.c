@@ -110,8 +110,12 @@ enum escape_verdict terrain_guard_judge_escape(const struct terrain_guard *guard
         height_m - (terrain_guard_band(guard, from, to).floor_m - clearance_m - MARGIN_BAND_M);
     bool is_in_column =
         height_m < config_ground_near(config, from, 0, height_m).low_m + clearance_m;
+    /* Cells that are no worse may still hold a slope, up which the vehicle must not fly. */
+    bool is_uphill = terrain_altitude_m(config->terrain, to) >
+                     terrain_altitude_m(config->terrain, from) + MARGIN_BAND_M;
 
-    if (terrain_guard_keeps_to_band(guard, from, to, height_m) ||
+    if ((terrain_guard_keeps_to_band(guard, from, to, height_m) &&
+         (gap_m >= clearance_m || !is_uphill)) ||
         (is_in_column && gap_m >= LOWEST_ESCAPE_M)) {
         return terrain_guard_keeps_return(guard, from, to, height_m) ? ESCAPE_CLEAR : ESCAPE_TIGHT;
     }

@@ -68,9 +68,10 @@ static void add_uncontrolled(struct obstacles *obstacles, const struct neighbour
     bool may_return = heights_has_return(&config->limits, other->id);
     double ground_m =
         config_ground_near(config, other->traffic.claim.head, 0, other->position.height_m).low_m;
+    double vacated_s =
+        heights_claim_vacated_s(&config->limits) + config_valley_landing_s(config, ground_m);
 
-    if (silent_s <
-            heights_claim_vacated_s(&config->limits) + config_valley_landing_s(config, ground_m) &&
+    if (silent_s < vacated_s &&
         claimed.low_m < heights_top_m(&config->limits) + obstacles->vertical_clearance_m) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }

@@ -141,22 +141,24 @@ TEST(a_swarm_vehicle_climbs_over_a_rise_and_goes_round_a_peak)
     }
 }
 
-static double furthest_north_m(const struct aircraft *aircraft)
+/* Fails if the aircraft has been over the block, or within 3 m of it. */
+static void assert_kept_off(const struct aircraft *aircraft, const struct block *block)
 {
     const struct geo_point *track = (const struct geo_point *)aircraft->track.data;
-    double north_m = 0;
+    struct block wider = { { block->south_west.north_m - 3, block->south_west.east_m - 3 },
+                           { block->north_east.north_m + 3, block->north_east.east_m + 3 },
+                           1 };
 
     for (size_t i = 0; i < aircraft->track.length / sizeof *track; i++) {
-        north_m = fmax(north_m, geo_between(FLEET_ORIGIN, track[i]).north_m);
+        assert_true(block_altitude_m(&wider, track[i]) == FLEET_DATUM_M);
     }
-    return north_m;
 }
 
-/* Only vehicle 3 has no RTL height, so only it may fly over the valley, and at 44 m at most. The
- * point at 50 m keeps the ground from choosing a lower lift. */
+/* Vehicle 1's RTL height is too high for the valley. Vehicle 3 has none, and may cross at 44 m at
+ * most. The point at 50 m keeps the ground from choosing a lower lift. */
 static struct fleet *fleet_by_a_valley(struct block *valley)
 {
-    static const struct geo_offset points[] = { { 100, 40 }, { 300, 40 }, { 300, -40 } };
+    static const struct geo_offset points[] = { { 100, 40 }, { 300, 200 }, { 300, -200 } };
 
     *valley = NORTH_OF(201, -25);
 
@@ -178,9 +180,8 @@ TEST(a_vehicle_does_not_bid_for_a_point_from_which_it_could_not_return)
     struct block valley;
     struct fleet *fleet = fleet_by_a_valley(&valley);
 
-    fly_swarm(fleet, HIGH_AND_LOW, 3);
-    assert_true(furthest_north_m(&fleet->aircraft[0]) < 200);
-    assert_true(furthest_north_m(&fleet->aircraft[1]) < 200);
+    fly_swarm(fleet, HIGH_AND_LOW ", 'vehicles': [1, 3], 'dwell': 150", 3);
+    assert_kept_off(&fleet->aircraft[0], &valley);
     fleet_free(fleet);
 }
 
@@ -235,6 +236,7 @@ static void evade_a_landing(struct block *block)
     scene_send_both(fleet, SCENE_IN_ORDER);
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
     scene_assert_apart_until_down(fleet, 2);
+    assert_kept_off(&fleet->aircraft[0], block);
     fleet_free(fleet);
 }
 
@@ -310,7 +312,7 @@ TEST(a_detour_round_another_vehicle_avoids_high_ground)
 
 TEST(a_vehicle_steps_aside_away_from_high_ground)
 {
-    static const struct geo_offset points[] = { { 100, 0 }, { 95, 0 } };
+    static const struct geo_offset points[] = { { 100, 0 }, { 100, 1 } };
     struct block sides[] = { NORTH_OF(111, 95), { { 41, -200 }, { 200, -11 }, 95 } };
 
     for (size_t i = 0; i < 2; i++) {
@@ -322,6 +324,7 @@ TEST(a_vehicle_steps_aside_away_from_high_ground)
         fleet_ask(fleet, "'points': [2], 'vehicles': [2], 'dwell': 100");
         fleet_run_until_mode(fleet, 2, "MEASURING");
         assert_true(scene_level_gap_m(fleet) > 10);
+        assert_kept_off(&fleet->aircraft[0], &sides[i]);
         fleet_free(fleet);
     }
 }
@@ -329,7 +332,7 @@ TEST(a_vehicle_steps_aside_away_from_high_ground)
 TEST(a_vehicle_does_not_move_into_a_bank_beside_its_taken_pad)
 {
     static const struct geo_offset points[] = { { 100, 0 }, { 0, 1 } };
-    struct block bank = { { -100, -100 }, { 200, -10.01 }, 12 };
+    struct block bank = { { -100, -100 }, { 200, -11 }, 12 };
     struct fleet *fleet =
         block_fleet(&bank, (struct fleet_config){ 2, .point_count = 2, .points = points });
 
@@ -338,7 +341,7 @@ TEST(a_vehicle_does_not_move_into_a_bank_beside_its_taken_pad)
     fleet_command(fleet, "recall", 0, 1);
     scene_assert_apart_until_down(fleet, 1);
     assert_true(scene_level_gap_m(fleet) > 8);
-    assert_true(offset_of(fleet, 1).east_m > -6.5);
+    assert_kept_off(&fleet->aircraft[0], &bank);
     fleet_free(fleet);
 }
 

@@ -1,10 +1,10 @@
 /* How the terrain's copy and the lift reach a vehicle and its autopilot. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "sql/site/terrain.h"
 #include "tests/fleet/terrain/block.h"
+#include "tests/fleet/terrain/stand_in.h"
 
 static const struct geo_offset ON_THE_HILL[] = { { 200, 0 } };
 
@@ -131,32 +131,16 @@ TEST(a_restart_in_the_air_keeps_the_lift_even_if_the_file_is_damaged)
     fleet_free(fleet);
 }
 
-static void deliver(void *aircraft, const uint8_t *datagram, size_t length)
-{
-    aircraft_hear(aircraft, datagram, length);
-}
-
 /* As a ground would that had lost its database, and all word of the vehicle. */
 static void announce_flat_site(struct fleet *fleet)
 {
-    const struct mesh_config config = { fleet->channel.schedule, FLEET_KEY,
-                                        .air = { .send = deliver,
-                                                 .context = &fleet->aircraft[0] } };
-    const struct mesh_message message = {
-        MESH_BEACON, .beacon = { .slot_count = (uint32_t)config.schedule.slot_count,
-                                 .slot_ms = (uint32_t)config.schedule.slot_ms,
-                                 .held_vehicles = 1 << 1 }
-    };
-    struct mesh_node *node = memory_new(1, sizeof *node);
+    const struct tdma_schedule *schedule = &fleet->channel.schedule;
 
-    mesh_join(node, &config, MESH_GROUND_ID, 0);
-    while (!mesh_begin_turn(node, fleet->now_ms)) {
-        fleet_run_until(fleet, fleet->now_ms + 10);
-    }
-    assert_true(mesh_send(node, &message));
+    send_as_ground(fleet, &(struct mesh_message){
+                              MESH_BEACON, .beacon = { .slot_count = (uint32_t)schedule->slot_count,
+                                                       .slot_ms = (uint32_t)schedule->slot_ms,
+                                                       .held_vehicles = 1 << 1 } });
     assert_true(vehicle_status(fleet->aircraft[0].vehicle).is_held);
-    mesh_leave(node);
-    free(node);
 }
 
 TEST(a_vehicle_takes_another_lift_only_once_it_has_landed)

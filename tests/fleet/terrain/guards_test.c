@@ -2,6 +2,7 @@
  * ceiling at every step. */
 #include "sql/db/query.h"
 #include "tests/fleet/terrain/block.h"
+#include "tests/fleet/terrain/stand_in.h"
 #include "tests/support/hazards/descent_scene.h"
 #include "tests/support/hazards/forced_landings.h"
 
@@ -154,45 +155,45 @@ static void assert_kept_off(const struct aircraft *aircraft, const struct block 
     }
 }
 
-/* Vehicle 1's RTL height is too high for the valley. Vehicle 3 has none, and may cross at 44 m at
- * most. The point at 50 m keeps the ground from choosing a lower lift. */
-static struct fleet *fleet_by_a_valley(struct block *valley)
+TEST(a_vehicle_does_not_bid_for_a_point_from_which_it_could_not_return)
 {
-    static const struct geo_offset points[] = { { 100, 40 }, { 300, 200 }, { 300, -200 } };
-
-    *valley = NORTH_OF(201, -25);
-
+    static const struct geo_offset first = { 100, 0 };
+    struct block valley = NORTH_OF(201, -70);
     struct fleet *fleet =
-        block_fleet(valley, (struct fleet_config){ 3, .limits = { 70, 20 }, .shares_heights = true,
-                                                   .point_count = 3, .points = points });
+        block_fleet(&valley, (struct fleet_config){ 1, .shares_heights = true, .point_count = 1,
+                                                    .points = &first });
+    int64_t mission_id = fleet_ask(fleet, "'points': [1], 'policy': 'swarm'");
+    const struct geo_point level = geo_moved(FLEET_ORIGIN, (struct geo_offset){ 100, 250 });
+    const struct geo_point deep = geo_moved(FLEET_ORIGIN, (struct geo_offset){ 230, 0 });
+    const struct mesh_auction_part auction = { 7777, mission_id, 2, .count = 2,
+                                               .points = { { 50, deep, 40 }, { 51, level, 40 } } };
+
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_kill_ground(fleet);
+    fleet_run_for(fleet, 1);
+    send_as_ground(fleet, &(struct mesh_message){ MESH_AUCTION, .auction = auction });
+    fleet_run_for(fleet, 150);
+    assert_true(geo_distance_m(fleet_truth(fleet, 1).place, level) < 3);
+    assert_kept_off(&fleet->aircraft[0], &valley);
+    fleet_free(fleet);
+}
+
+/* Vehicle 3 may cross the valley at 44 m at most. The point at 50 m keeps the ground from choosing
+ * a lower lift. */
+TEST(a_vehicle_with_no_rtl_height_descends_before_it_crosses_a_valley)
+{
+    static const struct geo_offset points[] = { { 100, 40 }, { 300, 40 }, { 300, -40 } };
+    struct block valley = NORTH_OF(201, -25);
+    struct fleet *fleet =
+        block_fleet(&valley, (struct fleet_config){ 3, .limits = { 70, 20 }, .shares_heights = true,
+                                                    .point_count = 3, .points = points });
     struct error err;
 
     assert_succeeds(
         db_execute(fleet->db, "UPDATE edition_point SET height = 50 WHERE id = 1", NULL, &err),
         err);
-    return fleet;
-}
-
-#define HIGH_AND_LOW "'policy': 'swarm', 'points': [1, 2, 3]"
-
-TEST(a_vehicle_does_not_bid_for_a_point_from_which_it_could_not_return)
-{
-    struct block valley;
-    struct fleet *fleet = fleet_by_a_valley(&valley);
-
-    fly_swarm(fleet, HIGH_AND_LOW ", 'vehicles': [1, 3], 'dwell': 150", 3);
-    assert_kept_off(&fleet->aircraft[0], &valley);
-    fleet_free(fleet);
-}
-
-TEST(a_vehicle_with_no_rtl_height_descends_before_it_crosses_a_valley)
-{
-    struct block valley;
-    struct fleet *fleet = fleet_by_a_valley(&valley);
-    json_t *mission = fleet_finish(fleet, fleet_ask(fleet, HIGH_AND_LOW ", 'vehicles': [3]"));
-
+    fly_swarm(fleet, "'policy': 'swarm', 'points': [1, 2, 3], 'vehicles': [3]", 3);
     assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'descending'"), 0);
-    assert_each_measured_once(fleet, mission, 3);
     assert_int_equal(fleet->aircraft[2].takeoff_count, 1);
     fleet_free(fleet);
 }
@@ -325,6 +326,7 @@ TEST(a_vehicle_steps_aside_away_from_high_ground)
         fleet_run_until_mode(fleet, 2, "MEASURING");
         assert_true(scene_level_gap_m(fleet) > 10);
         assert_kept_off(&fleet->aircraft[0], &sides[i]);
+        assert_near(fleet_truth(fleet, 1).height_m, fleet_truth(fleet, 2).height_m, 2);
         fleet_free(fleet);
     }
 }

@@ -130,7 +130,8 @@
  * @typedef {{ corners: Place[], holes?: Place[][], radius?: undefined }} Polygon
  * @typedef {Place & { radius: number, corners?: undefined }} Circle
  * @typedef {AreaLabel & (Polygon | Circle)} Area
- * @typedef {{ areas: Area[], pads: Pad[] }} Layout
+ * @typedef {{ kind: "fence" | "keep-out", asDrawn: boolean } & (Polygon | Circle)} FlownZone
+ * @typedef {{ areas: Area[], pads: Pad[], flownZones?: FlownZone[] | null }} Layout
  * @typedef {{ south: number, west: number, north: number, east: number }} Edges
  * @typedef {{ name: string, revision: number, cell: number, lowest: number, highest: number } & Edges} TerrainSummary
  * @typedef {TerrainSummary & { rows: number, columns: number, altitudes: (number | null)[] }} TerrainGrid

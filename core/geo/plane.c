@@ -56,6 +56,20 @@ double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c)
     return first.north_m * second.east_m - first.east_m * second.north_m;
 }
 
+struct geo_offset plane_along(struct geo_offset a, struct geo_offset b, double share)
+{
+    return (struct geo_offset){ a.north_m + share * (b.north_m - a.north_m),
+                                a.east_m + share * (b.east_m - a.east_m) };
+}
+
+double plane_meeting_share(struct geo_offset a, struct geo_offset b, struct geo_offset c,
+                           struct geo_offset d)
+{
+    double side_of_a = plane_turn(c, d, a);
+
+    return side_of_a / (side_of_a - plane_turn(c, d, b));
+}
+
 double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a, struct geo_offset b)
 {
     struct geo_offset along = plane_between(a, b);
@@ -102,6 +116,16 @@ double plane_ring_area_m2(const struct geo_offset *corners, size_t count)
         doubled += plane_turn(corners[0], corners[i - 1], corners[i]);
     }
     return doubled / 2;
+}
+
+int plane_edge_winding(struct geo_offset a, struct geo_offset b, struct geo_offset spot)
+{
+    bool runs_south = a.north_m > spot.north_m;
+
+    if (runs_south == (b.north_m > spot.north_m) || (plane_turn(a, b, spot) > 0) != runs_south) {
+        return 0;
+    }
+    return runs_south ? 1 : -1;
 }
 
 bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot)

@@ -24,6 +24,14 @@ struct geo_offset plane_moved(struct geo_offset from, double bearing_rad, double
 /* The cross product, which is positive if the path from `a` through `b` to `c` turns clockwise. */
 double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c);
 
+/* The spot that lies `share` of the way from `a` to `b`. */
+struct geo_offset plane_along(struct geo_offset a, struct geo_offset b, double share);
+
+/* The share of the way from `a` to `b` at which that line meets the line through `c` and `d`. It is
+ * not finite if the lines are parallel. */
+double plane_meeting_share(struct geo_offset a, struct geo_offset b, struct geo_offset c,
+                           struct geo_offset d);
+
 double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a,
                                    struct geo_offset b);
 
@@ -39,6 +47,9 @@ double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c
 double plane_ring_area_m2(const struct geo_offset *corners, size_t count);
 bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot);
 bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);
+
+/* Summed over a ring's edges, this counts the ring's clockwise turns round the spot. */
+int plane_edge_winding(struct geo_offset a, struct geo_offset b, struct geo_offset spot);
 
 /* The distance from a segment to the area inside a ring; 0 if they overlap. */
 double plane_gap_to_ring_m(struct geo_offset a, struct geo_offset b,

@@ -9,7 +9,10 @@
  * wherever we do. */
 enum { CIRCLE_NODES = 6 };
 
-enum { MAX_NODES = 2 * ZONES_MAX_CORNERS + CIRCLE_NODES * ZONES_MAX };
+/* A corner has at most two nodes, so no zones that fit have more nodes than the most circles. */
+enum { MAX_NODES = CIRCLE_NODES * ZONES_MAX };
+_Static_assert(MAX_NODES < UINT8_MAX, "a node's number is a byte, here and in ArduCopter");
+
 enum {
     VIEW_CACHE_SLOTS = 1 << 14,
     ROUTE_CACHE_SLOTS = 1 << 16,
@@ -145,7 +148,7 @@ static void link_shortest_paths(struct router *router)
     for (size_t via = 0; via < router->node_count; via++) {
         for (size_t a = 0; a < router->node_count; a++) {
             struct link first = router->links[a][via];
-            for (size_t b = 0; b < router->node_count; b++) {
+            for (size_t b = 0; b < router->node_count && isfinite(first.length_m); b++) {
                 struct link rest = router->links[via][b];
                 if (first.length_m + rest.length_m + worth_a_turn_m <
                     router->links[a][b].length_m) {

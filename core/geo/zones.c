@@ -18,18 +18,23 @@ static double rounded(double value, double parts)
     return round(value * parts) / parts;
 }
 
+size_t zone_bytes(const struct zone *zone)
+{
+    return zone->radius_m > 0 ? ZONE_CIRCLE_BYTES
+                              : ZONE_POLYGON_BYTES + ZONE_CORNER_BYTES * zone->corner_count;
+}
+
 static bool check_capacity(const struct zones *zones, const struct zone *zone, struct error *err)
 {
-    size_t corner_count = zones->corner_count + zone->corner_count + (zone->radius_m > 0);
+    size_t bytes = zone_bytes(zone);
 
     FOR_EACH_ZONE (other, zones) {
-        corner_count += other->radius_m > 0;
+        bytes += zone_bytes(other);
     }
-    return (zones->count < ZONES_MAX && corner_count <= ZONES_MAX_CORNERS) ||
+    return (zones->count < ZONES_MAX && bytes <= ZONES_MAX_BYTES &&
+            zones->corner_count + zone->corner_count <= ZONES_MAX_CORNERS) ||
            FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
-                "with %s, the fence and keep-out areas have %zu corners; an autopilot holds %d "
-                "corners in up to %d shapes, so draw them more simply",
-                zone->label, corner_count, ZONES_MAX_CORNERS, ZONES_MAX);
+                "with %s, the fence and keep-out areas do not fit in an autopilot", zone->label);
 }
 
 static bool check_corners(const struct zones *zones, const struct zone *zone, struct error *err)

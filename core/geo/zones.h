@@ -8,8 +8,14 @@
 #include "core/config/margins.h"
 #include "core/geo/plane.h"
 
-/* The most that the smallest autopilots can store. A circle counts as two corners. */
-enum { ZONES_MAX = 16, ZONES_MAX_CORNERS = 70 };
+/* ArduCopter keeps its fence in 560 bytes, of which a header and an end mark take five. The other
+ * two limits follow from that one. */
+enum { ZONES_MAX_BYTES = 555, ZONE_CIRCLE_BYTES = 13, ZONE_POLYGON_BYTES = 2 };
+enum { ZONE_CORNER_BYTES = 8 };
+enum {
+    ZONES_MAX = ZONES_MAX_BYTES / ZONE_CIRCLE_BYTES,
+    ZONES_MAX_CORNERS = (ZONES_MAX_BYTES - ZONE_POLYGON_BYTES) / ZONE_CORNER_BYTES,
+};
 
 /* Routes and points keep this far from the edge and the top of every zone. */
 enum { ZONE_MARGIN_M = MARGIN_ROUNDED_UP(MARGIN_ZONE_M) };
@@ -36,6 +42,9 @@ struct zones {
 #define FOR_EACH_ZONE(each, zones)                                                                 \
     for (const struct zone *(each) = (zones)->list; (each) < (zones)->list + (zones)->count;       \
          (each)++)
+
+/* How much of ZONES_MAX_BYTES the zone takes. */
+size_t zone_bytes(const struct zone *zone);
 
 /* Adds a zone, rounded as the radio rounds it, so that the ground and the vehicles hold identical
  * zones. Fails if there are too many zones or corners, if the shape has no clear inside, or if an

@@ -20,7 +20,7 @@ enum {
     MESH_MAX_RECEIPTS = 8,
     MESH_MAX_BACKFILL = 4,
     MESH_ZONES_PART = 40, /* bytes; fits in the smallest slot together with a beacon */
-    MESH_MAX_ZONES_BYTES = 1024,
+    MESH_MAX_ZONES_BYTES = 1080,
     MESH_MAX_BATCH = 512, /* bytes of results; see core/results/batch.h */
     MESH_BATCH_BLOCK = 8,
     MESH_MAX_RESULT_PIECE = 160,

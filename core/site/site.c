@@ -8,6 +8,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/geo/outlines.h"
 
 /* This is enough to show the user what kind of thing was skipped. */
 enum { MAX_REMARKS = 1000 };
@@ -241,6 +242,33 @@ struct ring shape_ring_at(const struct shape *shape, const struct geo_point *sta
     return ring;
 }
 
+bool ring_is_clockwise(struct ring ring)
+{
+    const struct plane plane = plane_at(ring.corners[0]);
+    double doubled_m2 = 0;
+
+    for (size_t i = 2; i < ring.count; i++) {
+        doubled_m2 +=
+            plane_turn((struct geo_offset){ 0 }, plane_project(&plane, ring.corners[i - 1]),
+                       plane_project(&plane, ring.corners[i]));
+    }
+    return doubled_m2 > 0;
+}
+
+struct shape shape_wound(const struct shape *shape)
+{
+    struct shape wound = { 0 };
+
+    FOR_EACH_RING (ring, shape) {
+        bool is_reversed = ring_is_clockwise(ring) == (ring.corners == shape->corners);
+        for (size_t i = 0; i < ring.count; i++) {
+            append_corner(&wound, ring.corners[is_reversed && i > 0 ? ring.count - i : i]);
+        }
+        append_corner(&wound, GEO_NOWHERE);
+    }
+    return wound;
+}
+
 static bool normalise_area(struct site *site, struct site_area *area, struct error *err)
 {
     bool has_corners = area->shape.count > 0;
@@ -277,7 +305,8 @@ bool site_add_area(struct site *site, struct site_area *area, struct error *err)
     return true;
 }
 
-static bool add_zones_of(const struct site_area *area, struct zones *zones, struct error *err)
+static bool add_outlines_of(const struct site_area *area, struct outlines *outlines,
+                            struct error *err)
 {
     FOR_EACH_RING (ring, &area->shape) {
         bool is_hole = ring.corners != area->shape.corners;
@@ -289,19 +318,19 @@ static bool add_zones_of(const struct site_area *area, struct zones *zones, stru
 
         text_copy(zone.label, sizeof zone.label, label);
         free(label);
-        if ((!is_hole || area->kind == KIND_FENCE) && !zones_add(zones, zone, ring.corners, err)) {
+        if ((!is_hole || area->kind == KIND_FENCE) &&
+            !outlines_add(outlines, zone, ring.corners, err)) {
             return false;
         }
     }
     return true;
 }
 
-bool site_zones(const struct site *site, struct zones *zones, struct error *err)
+bool site_outlines(const struct site *site, struct outlines *outlines, struct error *err)
 {
-    *zones = (struct zones){ 0 };
     for (size_t i = 0; i < site->area_count; i++) {
         const struct site_area *area = &site->areas[i];
-        if (area->kind >= KIND_FENCE && !add_zones_of(area, zones, err)) {
+        if (area->kind >= KIND_FENCE && !add_outlines_of(area, outlines, err)) {
             return false;
         }
     }

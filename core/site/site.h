@@ -116,6 +116,13 @@ struct ring shape_ring_at(const struct shape *shape, const struct geo_point *sta
     for (struct ring(ring) = shape_ring_at((shape), (shape)->corners); (ring).corners;             \
          (ring) = shape_ring_at((shape), (ring).corners + (ring).count + 1))
 
-/* Builds the zones from the site's fences and keep-out areas. A hole in a fence becomes a keep-out
+/* Reverses rings as needed, so that the outer ring runs anticlockwise and the holes clockwise, as
+ * RFC 7946 asks. Each ring keeps its first corner. The caller frees the copy's corners. */
+struct shape shape_wound(const struct shape *shape);
+bool ring_is_clockwise(struct ring ring);
+
+struct outlines;
+
+/* Adds the outlines of the site's fences and keep-out areas. A hole in a fence becomes a keep-out
  * area. A hole in a keep-out area is ignored, so it is forbidden too. */
-bool site_zones(const struct site *site, struct zones *zones, struct error *err);
+bool site_outlines(const struct site *site, struct outlines *outlines, struct error *err);

@@ -104,10 +104,14 @@ static bool check_space_in_zones(const struct reachability *reachability,
     const struct zones *zones = &reachability->zones->routers.zones;
     const struct work_space work = space_of(reachability, point);
     const struct cleared_space space = space_with_margin(&work, point->place, height_m);
+    double lowest_m = space.radius_m == 0 ? space.low_m : fmin(space.low_m, cruise_m);
 
-    return zones_allow(zones, point->place, space.low_m, why) &&
-           (space.radius_m == 0 ||
-            space_check_zones(&space, zones, fmin(space.low_m, cruise_m), why));
+    if (zones_allow(zones, point->place, space.low_m, why) &&
+        (space.radius_m == 0 || space_check_zones(&space, zones, lowest_m, why))) {
+        return true;
+    }
+    site_zones_explain(reachability->zones, &space, lowest_m, why);
+    return false;
 }
 
 static bool check_zones(const struct reachability *reachability,

@@ -29,8 +29,11 @@ static bool read_zones(struct store_work *work, struct db *db, struct error *err
     struct reload_task *task = (struct reload_task *)work;
     const struct site *site = &task->update.site;
 
-    return site_zones_read(&task->update, task->config, db, err) &&
-           site_terrain_read(&task->terrain, &task->config->limits,
+    if (!site_zones_read(&task->update, task->config, db, err)) {
+        return false;
+    }
+    zone_routers_build_all(&task->update.routers);
+    return site_terrain_read(&task->terrain, &task->config->limits,
                              site->has_elevation ? site->elevation_m : NAN, db, err);
 }
 
@@ -61,7 +64,7 @@ static void apply_zones(struct store_work *work, const struct error *failure)
 
 static void release_zones(struct store_work *work)
 {
-    zone_routers_release(&((struct reload_task *)work)->update.routers);
+    site_zones_release_update(&((struct reload_task *)work)->update);
     site_terrain_release(&((struct reload_task *)work)->terrain);
 }
 

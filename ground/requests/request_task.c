@@ -301,6 +301,7 @@ static bool read_zones(struct request_task *task, struct db *db, struct error *e
     if (ok) {
         site_zones_apply(&task->zones, &update);
     }
+    site_zones_release_update(&update);
     return ok;
 }
 

@@ -231,8 +231,9 @@ bool sim_site_prepare(struct sim_site *site, struct db *fleet, size_t vehicle_co
 
     site->has_pads_abreast = has_pads_abreast;
     bool ok = (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
-              site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
-              load_terrain(site, fleet, err) && place_pads(site, &stored, vehicle_count, err);
+              site_load(fleet, false, &stored, err) &&
+              geofence_load_zones(fleet, &site->zones, err) && load_terrain(site, fleet, err) &&
+              place_pads(site, &stored, vehicle_count, err);
     site->elevation_m = stored.has_elevation ? stored.elevation_m : DEFAULT_ELEVATION_M;
     site_free(&stored);
     return ok;

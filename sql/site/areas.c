@@ -64,12 +64,45 @@ static bool name_after_id(struct db *db, struct site_area *area, struct error *e
                       DB_VALUES(db_text(area->name), db_integer(area->id)), err);
 }
 
+static char *describe_wound(const struct site_area *area)
+{
+    const struct site_area wound = { .shape = shape_wound(&area->shape),
+                                     .radius_m = area->radius_m };
+    char *text = describe_shape(&wound);
+
+    free(wound.shape.corners);
+    return text;
+}
+
+/* An export may run a ring the other way round. Importing it again must not count as a change,
+ * which would stop every vehicle in flight. */
+static bool keep_stored_winding(struct db *db, const struct site_area *area, char **shape,
+                                struct error *err)
+{
+    struct site stored = { 0 };
+    bool ok = !area->id || areas_load(db, area->id, &stored, err);
+
+    if (ok && stored.area_count > 0) {
+        char *before = describe_wound(stored.areas);
+        char *after = describe_wound(area);
+        if (strcmp(before, after) == 0) {
+            free(*shape);
+            *shape = describe_shape(stored.areas);
+        }
+        free(before);
+        free(after);
+    }
+    site_free(&stored);
+    return ok;
+}
+
 static bool store_area(struct db *db, struct site_area *area, struct site_changes *changes,
                        bool *has_new_fence, struct error *err)
 {
     char *shape = describe_shape(area);
-    enum site_kind stored_kind;
-    bool ok = find_area(db, area, shape, changes->is_exact, &stored_kind, err);
+    enum site_kind stored_kind = KIND_UNSPECIFIED;
+    bool ok = (changes->is_exact || keep_stored_winding(db, area, &shape, err)) &&
+              find_area(db, area, shape, changes->is_exact, &stored_kind, err);
     const struct db_value *values =
         DB_VALUES(db_optional(area->id), db_text(area->name ? area->name : ""),
                   db_text(site_kind_name(area->kind)), db_real(area->top_m ? area->top_m : NAN),
@@ -173,12 +206,12 @@ bool areas_load(struct db *db, int64_t id, struct site *site, struct error *err)
                 site, err);
 }
 
-bool areas_load_zones(struct db *db, struct zones *zones, struct error *err)
+bool areas_load_outlines(struct db *db, struct outlines *outlines, struct error *err)
 {
     struct site site = { 0 };
     bool ok =
         load(db_query(db, SELECT_AREAS " WHERE kind <> 'area' ORDER BY id", NULL), &site, err) &&
-        site_zones(&site, zones, err);
+        site_outlines(&site, outlines, err);
 
     site_free(&site);
     return ok;

@@ -26,27 +26,6 @@ static bool store_elevation(struct db *db, double elevation_m, struct error *err
                                        "a site with an elevation model needs an elevation"));
 }
 
-/* A vehicle that loses its link can only return to its pad, so new zones must not forbid that
- * pad. */
-static bool check_flying_vehicles(struct db *db, const struct zones *zones, struct error *err)
-{
-    struct db_rows rows = db_query(db,
-                                   "SELECT drone_id, pad_latitude, pad_longitude FROM vehicle"
-                                   " WHERE duty <> 'parked' AND task_id NOTNULL",
-                                   NULL);
-    struct error why;
-    bool ok = true;
-
-    while (ok && db_next(&rows)) {
-        const struct geo_point pad = { db_real_at(&rows, 1), db_real_at(&rows, 2) };
-        ok = zones_allow(zones, pad, 0, &why) ||
-             FAIL(err, ERROR_CONFLICT, "pad_in_use",
-                  "vehicle %" PRId64 " is flying, and its pad %s; land it first",
-                  db_integer_at(&rows, 0), why.message);
-    }
-    return db_finish(&rows, err) && ok;
-}
-
 static void note_unreachable(struct site *with_notes, const struct site *site,
                              const struct zones *zones, const struct extent *terrain)
 {
@@ -89,28 +68,35 @@ static bool store_parts(struct db *db, struct site *site, const struct points_dr
 {
     int64_t before = 0;
     int64_t after = 0;
-    struct zones zones;
+    struct site_geofence geofence = { 0 };
     struct extent terrain;
-    struct site all_points = { 0 };
+    struct site whole = { 0 };
 
     if (!db_begin(db, err)) {
         return false;
     }
     bool ok = (!draft || editions_check_draft(db, draft->edition, err)) &&
               areas_revision(db, &before, err) && areas_store(db, site, changes, err) &&
-              areas_revision(db, &after, err) && areas_load_zones(db, &zones, err) &&
-              (before == after || check_flying_vehicles(db, &zones, err)) &&
+              areas_revision(db, &after, err) &&
               (!site->has_elevation || store_elevation(db, site->elevation_m, err)) &&
               (draft ? points_publish(db, site, draft, changes, err)
                      : points_store(db, site, changes, err)) &&
               pads_store(db, site, changes, err) && terrain_load_extent(db, &terrain, err) &&
-              (before == after || points_load(db, 0, &all_points, err));
+              (before == after ? geofence_make_room(db, site, &geofence, err)
+                               : geofence_renew(db, &geofence, err)) &&
+              areas_revision(db, &after, err) &&
+              (before == after || site_load(db, true, &whole, err));
 
     ok = db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
     if (ok) {
-        note_unreachable(site, before == after ? site : &all_points, &zones, &terrain);
+        note_unreachable(site, before == after ? site : &whole, &geofence.flown.zones, &terrain);
+        if (before != after) {
+            site_note_simplification(site, &geofence);
+        }
+        site_note_losses(site, before == after ? site : &whole, &geofence);
     }
-    site_free(&all_points);
+    outlines_release(&geofence.outlines);
+    site_free(&whole);
     return ok;
 }
 
@@ -183,16 +169,20 @@ json_t *site_summary(struct db *db, struct error *err)
     struct site site = { 0 };
     int64_t point_count;
     struct terrain_status status;
+    struct site_geofence geofence = { 0 };
     json_t *terrain = terrain_summary(db, err);
     json_t *summary = NULL;
 
     if (terrain && terrain_load_status(db, &status, err) && site_load(db, false, &site, err) &&
+        geofence_load(db, &geofence, err) &&
         db_select_integer(db, "SELECT count(*) FROM point", NULL, &point_count, err)) {
         summary = json_pack("{s:o?, s:I, s:o, s:o, s:b, s:O}", "elevation",
                             site.has_elevation ? json_real(site.elevation_m) : NULL, "pointCount",
                             (json_int_t)point_count, "pads", site_pads_to_json(&site), "areas",
                             site_areas_to_json(&site), "flat", status.is_flat, "terrain", terrain);
+        json_attach(summary, "flownZones", site_geofence_to_json(&geofence));
     }
+    outlines_release(&geofence.outlines);
     json_decref(terrain);
     site_free(&site);
     return summary;
@@ -337,6 +327,17 @@ json_t *site_part_change(struct db *db, enum site_kind kind, int64_t id, json_t 
     return json_keep_if(db_end(db, stored != NULL, err), stored);
 }
 
+static bool renew_if_changed(struct db *db, int64_t former_revision, struct error *err)
+{
+    struct site_geofence geofence = { 0 };
+    int64_t revision = 0;
+    bool ok = areas_revision(db, &revision, err) &&
+              (revision == former_revision || geofence_renew(db, &geofence, err));
+
+    outlines_release(&geofence.outlines);
+    return ok;
+}
+
 bool site_part_remove(struct db *db, enum site_kind kind, int64_t id, struct error *err)
 {
     bool is_found = false;
@@ -345,8 +346,15 @@ bool site_part_remove(struct db *db, enum site_kind kind, int64_t id, struct err
         return points_remove(db, id, &is_found, err) &&
                (is_found || refuse_as_unknown(kind, id, err));
     }
-    return db_execute(db, TABLES[kind].removal, DB_VALUES(db_integer(id)), err) &&
-           (!id || db_changes(db) || refuse_as_unknown(kind, id, err));
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    int64_t revision = 0;
+    bool ok = areas_revision(db, &revision, err) &&
+              db_execute(db, TABLES[kind].removal, DB_VALUES(db_integer(id)), err) &&
+              (!id || db_changes(db) || refuse_as_unknown(kind, id, err)) &&
+              renew_if_changed(db, revision, err);
+    return db_end(db, ok, err);
 }
 
 bool site_plan_grid(struct db *db, json_t *described, struct site *site, struct error *err)
@@ -366,7 +374,8 @@ bool site_plan_grid(struct db *db, json_t *described, struct site *site, struct 
     bool ok = fields_read(described, "grid", fields, COUNT_OF(fields), err) &&
               ((area_id && grid.spacing_m) ||
                FAIL(err, ERROR_INVALID, "missing_field", "a grid needs an areaId and a spacing")) &&
-              load_part(db, KIND_AREA, area_id, &stored, err) && areas_load_zones(db, &zones, err);
+              load_part(db, KIND_AREA, area_id, &stored, err) &&
+              geofence_load_zones(db, &zones, err);
 
     if (ok) {
         grid.prefix = grid.prefix ? grid.prefix : stored.areas->name;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sql/site/areas.h"
+#include "sql/site/geofence.h"
 #include "sql/site/pads.h"
 
 /* Stores all of `site`, or nothing. A dry run stores nothing, but still fills in the ids. Fails if
- * the zones would not fit in an autopilot, or would forbid the pad of a vehicle that is flying. */
+ * no zones could be flown, or if they would forbid the pad of a vehicle that is flying. */
 bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_changes *changes,
                 struct error *err);
 

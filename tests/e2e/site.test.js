@@ -89,7 +89,7 @@ describe("a site", () => {
     for (const name of ["=1+1", "'=x", 'Torre, "ñ" <b>&', "7"]) {
       await stack.post("/point", { name, ...place(37 + 1 / 7, -2.3), height: 20.5 });
     }
-    const holes = [box(37.095, -2.36, 37.096, -2.359)];
+    const holes = [box(37.095, -2.36, 37.096, -2.359).reverse()];
     await stack.post("/area", { name: "-Plant", kind: "fence", corners: FIELD, holes });
     await stack.post("/area", { kind: "keep-out", ...place(37.097, -2.357), radius: 9, top: 80 });
     await stack.post("/area", { corners: FIELD });
@@ -120,13 +120,10 @@ describe("a site", () => {
     assert.deepEqual([preview.status, preview.json.added], [200, 1]);
     assert.deepEqual(preview.json.skipped, [{ line: 3, reason: "it has no coordinates" }]);
 
-    const ring = Array.from(
-      { length: 80 },
-      (_, i) => `${Math.cos(i / 13) / 99},${Math.sin(i / 13) / 99}`,
-    );
+    const ring = ["0,0", "0.01,0.01", "0,0.01", "0.01,0"];
     const kml = `<kml><Placemark><MultiGeometry><Point><coordinates>1,1</coordinates></Point>
       <LinearRing><coordinates>${ring.join(" ")}</coordinates></LinearRing></MultiGeometry></Placemark></kml>`;
-    await stack.assertRefused("POST", "/point/import?as=fence", kml, 413, /80 corners/);
+    await stack.assertRefused("POST", "/point/import?as=fence", kml, 400, /crosses/);
     const bomb = zipped(temporaryFolder(t), "doc.kml", `<kml>${" ".repeat(33 << 20)}</kml>`);
     await stack.assertRefused("POST", "/point/import", bomb, 413, /unpacks to more than 32 MB/);
     assert.deepEqual(await whole(), untouched);

@@ -1,6 +1,8 @@
 /* Fences and keep-out areas, on the in-process fleet. rules.c fails any flight out of bounds. */
 #include <stdio.h>
 
+#include "core/base/memory.h"
+#include "core/site/site_json.h"
 #include "sql/site/site.h"
 #include "tests/support/flights.h"
 #include "vehicle/sim/arducopter/state.h"
@@ -123,6 +125,123 @@ TEST(every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_g
         json_decref(high);
         fleet_free(fleet);
     }
+}
+
+/* More masts than an autopilot stores, in short rows between the points. */
+static struct geo_offset mast_at(int index)
+{
+    int row = index / 12;
+
+    return (struct geo_offset){ 90 + 60 * (row % 3) + index % 3,
+                                (row < 3 ? -75 : 70) + 9 * (index % 12) };
+}
+
+enum { MAST_COUNT = 72 };
+
+static struct fleet *fleet_among_masts(size_t vehicle_count)
+{
+    struct fleet *fleet = fleet_of(vehicle_count);
+    struct site site = { 0 };
+    struct error err;
+
+    for (int i = 0; i < MAST_COUNT; i++) {
+        struct site_area mast = { .kind = KIND_KEEP_OUT, .radius_m = 3 };
+        shape_add_corner(&mast.shape, geo_moved(FLEET_ORIGIN, mast_at(i)), 0, &err);
+        assert_succeeds(site_add_area(&site, &mast, &err), err);
+    }
+    assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
+    site_free(&site);
+    draw(fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 120, 60 }), .radius_m = 400 });
+    fleet_run_for(fleet, 15);
+    return fleet;
+}
+
+/* Returns the closest approach to the centre of any mast. */
+static double fly_among_masts(struct fleet *fleet, size_t vehicle_count, int seconds)
+{
+    double least_m = INFINITY;
+
+    for (int step = 0; step < 5 * seconds; step++) {
+        fleet_run_until(fleet, fleet->now_ms + 200);
+        for (uint32_t id = 1; id <= vehicle_count; id++) {
+            struct geo_offset spot = geo_between(FLEET_ORIGIN, fleet_truth(fleet, id).place);
+            for (int i = 0; i < MAST_COUNT; i++) {
+                least_m = fmin(least_m, plane_distance_m(spot, mast_at(i)));
+            }
+        }
+    }
+    return least_m;
+}
+
+TEST(a_fleet_flies_among_more_masts_than_an_autopilot_stores)
+{
+    struct fleet *fleet = fleet_among_masts(3);
+    int64_t mission_id = fleet_request(fleet, TEN_POINTS);
+
+    assert_in_range(fly_among_masts(fleet, 3, 400), 3 + 3, 15);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 10);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+static int64_t zones_revision(struct fleet *fleet)
+{
+    int64_t revision;
+    struct error err;
+
+    assert_succeeds(areas_revision(fleet->db, &revision, &err), err);
+    return revision;
+}
+
+static void store_point(struct fleet *fleet, struct geo_point place, const char *expected_note)
+{
+    struct site site = { 0 };
+    struct error err;
+
+    assert_succeeds(site_add_point(&site, &(struct site_point){ 99, .place = place }, &err), err);
+    assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
+
+    json_t *listed = site_notes_to_json(&site);
+    char *notes = json_to_text(listed);
+    assert_contains(notes, expected_note);
+    free(notes);
+    json_decref(listed);
+    site_free(&site);
+}
+
+TEST(simpler_zones_make_room_for_a_new_point_only_while_the_fleet_is_down)
+{
+    struct geo_offset corners[400];
+    struct geo_point lost = GEO_NOWHERE;
+    struct error err;
+
+    for (size_t i = 0; i < COUNT_OF(corners); i++) {
+        double angle = 2 * M_PI * (double)i / COUNT_OF(corners);
+        corners[i] = plane_moved((struct geo_offset){ 120, 60 }, angle, 400 + 30 * cos(40 * angle));
+    }
+    struct fleet *fleet = fleet_of(1);
+    draw(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = COUNT_OF(corners) });
+    fleet_run_for(fleet, 15);
+    for (int lobe = 0; lobe < 40; lobe++) {
+        struct geo_point place = geo_moved(
+            FLEET_ORIGIN, plane_moved((struct geo_offset){ 120, 60 }, lobe * M_PI / 20, 415));
+        lost = zones_edge_distance_m(&fleet->zones, place, 40) < 0 ? place : lost;
+    }
+    int64_t revision = zones_revision(fleet);
+    int64_t mission_id = fleet_request(fleet, "[16]");
+
+    run_until_north_of(fleet, 1, 90);
+    store_point(fleet, geo_moved(FLEET_ORIGIN, (struct geo_offset){ 50, 50 }), "[]");
+    store_point(fleet, lost, "while a vehicle is flying");
+    assert_int_equal(zones_revision(fleet), revision);
+    assert_refused(fleet, "[99]", "the site's own shapes allow it");
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
+
+    store_point(fleet, lost, "redrawn");
+    assert_int_equal(zones_revision(fleet), revision + 1);
+    fleet_run_for(fleet, 2);
+    assert_succeeds(fleet_try_request(fleet, "[99]", &err), err);
+    fleet_free(fleet);
 }
 
 TEST(a_policys_flight_times_count_the_detour)
@@ -333,6 +452,8 @@ int main(void)
         cmocka_unit_test(a_point_that_cannot_be_reached_is_refused_with_the_reason),
         cmocka_unit_test(
             every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there),
+        cmocka_unit_test(a_fleet_flies_among_more_masts_than_an_autopilot_stores),
+        cmocka_unit_test(simpler_zones_make_room_for_a_new_point_only_while_the_fleet_is_down),
         cmocka_unit_test(a_policys_flight_times_count_the_detour),
         cmocka_unit_test(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards),
         cmocka_unit_test(a_zone_change_elsewhere_leaves_a_returning_vehicle_on_its_detour),

@@ -1,6 +1,7 @@
 /* Checks that any input that reads as a site can be written in each format and read back. */
 #include <stdlib.h>
 
+#include "core/geo/simplify/simplify.h"
 #include "core/site/files/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -25,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     static const enum site_kind kinds[] = { KIND_UNSPECIFIED, KIND_FENCE, KIND_KEEP_OUT };
     const struct site_options options = { .areas_as = kinds[length % 3] };
     struct site site = { 0 };
-    struct zones zones;
+    struct outlines outlines = { 0 };
+    struct flown_zones flown;
     struct error err;
 
     if (site_read((const char *)bytes, length, options, &site, &err)) {
@@ -35,7 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         for (size_t i = 0; i < site.area_count; i++) {
             site.areas[i].id = (int64_t)i + 1;
         }
-        site_zones(&site, &zones, &err);
+        if (site_outlines(&site, &outlines, &err)) {
+            simplify(&outlines, &(struct wanted_places){ 0 }, &flown, &err);
+        }
+        outlines_release(&outlines);
         check_reads_back(&site, "geojson");
         check_reads_back(&site, "kml");
         check_reads_back(&site, "csv");

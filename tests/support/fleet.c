@@ -432,7 +432,7 @@ static void note_new_zones(struct fleet *fleet)
 {
     struct error err;
 
-    assert_succeeds(areas_load_zones(fleet->db, &fleet->zones, &err), err);
+    assert_succeeds(geofence_load_zones(fleet->db, &fleet->zones, &err), err);
     fleet->zones_changed_ms = fleet->now_ms;
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         aircraft->may_be_out_of_bounds = true;

@@ -215,6 +215,8 @@ export default {
   "Its protocols are not the ground's.": "Sus protocolos no son los de la estación.",
   "Its telemetry is deleted too. This cannot be undone.":
     "También se borra su telemetría. No se puede deshacer.",
+  "An autopilot cannot take these shapes as they are, so vehicles fly by the simpler thin outlines on the map.":
+    "Un autopiloto no admite estas formas tal cual, así que los vehículos vuelan según los contornos finos del mapa, más simples.",
   "Keep-out area": "Zona prohibida",
   "Keep-out circle": "Círculo prohibido",
   Kind: "Tipo",
@@ -250,6 +252,8 @@ export default {
   "Measured in": "Medida en",
   "Measured in about {time}, over {distance}.": "Se medirá en unos {time}, recorriendo {distance}.",
   Measurements: "Medidas",
+  "Measurements (CSV)": "Medidas (CSV)",
+  "Measurements (GeoJSON)": "Medidas (GeoJSON)",
   MEASURING: "MIDIENDO",
   Message: "Mensaje",
   Metres: "Metros",

@@ -186,7 +186,7 @@ export function createLiveMap(element, signal) {
     const link = h("a", { href: "#/site" }, t("Import your site"));
     const isEmpty = state.site.pointCount === 0 && placesOfAll(estimate.field).length === 0;
     update(note, isEmpty && `${t("Points and drones will appear here.")} `, isEmpty && link);
-    showAreas({ areas: state.site.areas, pads: pads() });
+    showAreas({ ...state.site, pads: pads() });
     reframe();
   }
   function showPoints() {

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { toLatLng, toPlace } from "./map.js";
 
-/** @import { Area, Layout, Pad, Place } from "../types.js" */
+/** @import { Area, Circle, Layout, Pad, Place, Polygon } from "../types.js" */
 
 const MAX_NAMED = 20;
 
@@ -33,7 +33,7 @@ export function extentOf(area) {
 }
 
 /**
- * @param {Area} area
+ * @param {Polygon | Circle} area
  * @param {L.PathOptions} options
  */
 export function shapeOf(area, options) {
@@ -77,18 +77,23 @@ export function addAreas(map, className = "") {
   const layers = L.layerGroup().addTo(map);
   let drawn = "";
 
-  return ({ areas, pads }) => {
-    const wanted = JSON.stringify([areas, pads]);
+  return ({ areas, pads, flownZones }) => {
+    const wanted = JSON.stringify([areas, pads, flownZones]);
+    const keepOutCount = areas.filter(({ kind }) => kind === "keep-out").length;
+    const counts = { fence: 0, "keep-out": keepOutCount, area: areas.length };
     if (wanted === drawn) {
       return;
     }
     drawn = wanted;
     layers.clearLayers();
+    for (const zone of flownZones?.filter(({ asDrawn }) => !asDrawn) ?? []) {
+      layers.addLayer(shapeOf(zone, { className: `flown ${zone.kind}`, interactive: false }));
+    }
     for (const area of areas) {
       layers.addLayer(
         shapeOf(area, { className: `area ${area.kind} ${className}`, interactive: false }),
       );
-      if (area.kind !== "area" || areas.length <= MAX_NAMED) {
+      if (counts[area.kind] <= MAX_NAMED) {
         layers.addLayer(nameOver(area));
       }
     }

@@ -180,7 +180,7 @@ export function addMissionMap(element, model, signal) {
     redrawFlown();
     showVehicles(markersAt(flights.tracks, cursor.time));
   });
-  watch(["site"], () => showAreas({ areas: state.site.areas, pads: [] }), signal);
+  watch(["site"], () => showAreas({ ...state.site, pads: [] }), signal);
   return () => {
     reframe();
     redrawWhole();

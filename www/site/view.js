@@ -20,6 +20,7 @@ import { terrainSection } from "./terrain.js";
 
 const MAX_LISTED = 40;
 const TOUCH_PX = 14;
+const EXPORT_FORMATS = { geojson: "GeoJSON", kml: "KML", csv: "CSV", plan: "QGroundControl" };
 
 /** @param {Editor} editor */
 function drawingButtons(editor) {
@@ -69,6 +70,12 @@ function showParts(list, search, choose) {
     );
   update(
     list,
+    Boolean(state.site.flownZones) &&
+      ui.hint(
+        t(
+          "An autopilot cannot take these shapes as they are, so vehicles fly by the simpler thin outlines on the map.",
+        ),
+      ),
     h("ul", { className: "parts" }, ...items),
     parts.length === 0 &&
       ui.hint(
@@ -105,12 +112,8 @@ function elevationForm(signal) {
 }
 
 function exportLinks() {
-  const links = ["GeoJSON", "KML", "CSV"].map((name) =>
-    h(
-      "a",
-      { className: "button", href: `site/export?format=${name.toLowerCase()}`, download: "" },
-      name,
-    ),
+  const links = Object.entries(EXPORT_FORMATS).map(([format, name]) =>
+    h("a", { className: "button", href: `site/export?format=${format}`, download: "" }, name),
   );
   return ui.section(t("Export"), ui.row(...links));
 }

@@ -19,7 +19,7 @@
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/missions/missions.h"
-#include "sql/site/areas.h"
+#include "sql/site/geofence.h"
 
 enum { MAX_SCENARIO_BYTES = 4 << 20, MAX_POLICIES = 16 };
 
@@ -114,11 +114,11 @@ static bool apply_site_zones(struct comparison *comparison, struct scenario *sce
 {
     struct db *fleet = open_fleet(server_folder_find(comparison->data, "bandada trial"), err);
     struct zones zones;
-    bool ok = fleet && areas_load_zones(fleet, &zones, err);
+    bool ok = fleet && geofence_load_zones(fleet, &zones, err);
 
     db_close(fleet);
     if (ok) {
-        zone_routers_build(&comparison->routers, &zones, 0);
+        zone_routers_set(&comparison->routers, &zones);
         scenario->routers = &comparison->routers;
     }
     return ok && check_all_reachable(scenario, err);

@@ -204,6 +204,18 @@ CREATE VIEW point AS
 SELECT id, name, latitude, longitude, height, height_above_ground FROM edition_point
 WHERE edition = (SELECT edition FROM site WHERE site.id = 1);
 
+-- The simpler zones that are flown in place of the site's areas. See sql/site/geofence.h.
+CREATE TABLE flown_zone (
+    id            INTEGER PRIMARY KEY,
+    made_for      INTEGER NOT NULL, -- the fingerprint of the outlines
+    first_outline INTEGER NOT NULL, -- these three are a struct zone_source
+    outline_count INTEGER NOT NULL,
+    is_as_drawn   INTEGER NOT NULL,
+    radius        REAL NOT NULL,
+    top           REAL,
+    corners       TEXT NOT NULL     -- a JSON list of latitudes and longitudes in turn
+) STRICT;
+
 -- The shape of the site's ground. See sql/site/terrain.h.
 ALTER TABLE site ADD COLUMN is_flat INTEGER NOT NULL DEFAULT FALSE; -- as an operator has declared
 ALTER TABLE site ADD COLUMN terrain_revision INTEGER NOT NULL DEFAULT 0;

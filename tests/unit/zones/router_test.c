@@ -155,8 +155,9 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
     struct error err;
 
     for (size_t i = 0; i < ZONES_MAX; i++) {
-        add_star(&zones, &random, i == 0, i == 0 ? 10 : 4);
-        zones.list[i].top_m = 9999.99;
+        const struct zone widest = { false, 50000, 9999.99, .corner_count = 1 };
+        const struct geo_point centre = { -80 + (double)i / 1000, -179 };
+        assert_succeeds(zones_add(&zones, widest, &centre, &err), err);
     }
     assert_false(
         zones_add(&zones, (struct zone){ .radius_m = 9, .corner_count = 1 }, &ORIGIN, &err));

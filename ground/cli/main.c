@@ -32,6 +32,7 @@ static const struct command {
     { "abort", "end a mission, and give up its remaining points", command_for_mission },
     { "discover", "find vehicles on a network", command_discover },
     { "drive", "fly a vehicle from the keyboard", command_drive },
+    { "measurements", "export the measurements as CSV or GeoJSON", command_measurements },
     { "shots", "list a mission's pictures, or export their geotags", command_shots },
     { "blackbox", "list, export or import vehicles' flight records", command_blackbox },
     { "user", "invite an admin; list, add, change or remove users", command_user },

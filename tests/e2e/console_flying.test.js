@@ -260,7 +260,7 @@ describe("the console of a fleet", () => {
 
     const [download] = await Promise.all([
       page.waitForEvent("download"),
-      page.getByRole("link", { name: "Measurements" }).click(),
+      page.getByRole("link", { name: "Measurements (CSV)" }).click(),
     ]);
     assert.equal(
       fs

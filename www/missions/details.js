@@ -14,8 +14,10 @@ import { hasGround } from "../state.js";
 /** @param {Mission} mission */
 function exportsOf({ missionId, measurements }) {
   const telemetry = `telemetry/mission/${missionId}?format=`;
+  const measured = `measurement?missionId=${missionId}&format=`;
   const files = [
-    measurements.length > 0 && [t("Measurements"), `measurement?format=csv&missionId=${missionId}`],
+    measurements.length > 0 && [t("Measurements (CSV)"), `${measured}csv`],
+    measurements.length > 0 && [t("Measurements (GeoJSON)"), `${measured}geojson`],
     ["CSV", `${telemetry}csv`],
     ["GeoJSON", `${telemetry}geojson`],
     ["KML", `${telemetry}kml`],

@@ -253,6 +253,7 @@ const struct site_format *site_format_named(const char *name, struct error *err)
         { "geojson", "application/geo+json", site_write_geojson },
         { "kml", "application/vnd.google-earth.kml+xml", site_write_kml },
         { "csv", "text/csv; charset=utf-8", site_write_csv },
+        { "plan", "application/octet-stream", site_write_plan },
     };
 
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
@@ -261,6 +262,6 @@ const struct site_format *site_format_named(const char *name, struct error *err)
         }
     }
     error_set(err, ERROR_INVALID, "unknown_format",
-              "format must be geojson, kml or csv, not '%.40s'", name);
+              "format must be geojson, kml, csv or plan, not '%.40s'", name);
     return NULL;
 }

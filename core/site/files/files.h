@@ -19,5 +19,5 @@ struct site_format {
     void (*write)(const struct site *site, struct buffer *output);
 };
 
-/* Accepts "geojson", "kml" or "csv". NULL means "geojson". */
+/* Accepts "geojson", "kml", "csv" or "plan". NULL means "geojson". */
 const struct site_format *site_format_named(const char *name, struct error *err);

@@ -30,6 +30,7 @@ bool site_read_workbook(const char *name, const char *bytes, size_t length,
 void site_write_geojson(const struct site *site, struct buffer *output);
 void site_write_kml(const struct site *site, struct buffer *output);
 void site_write_csv(const struct site *site, struct buffer *output);
+void site_write_plan(const struct site *site, struct buffer *output);
 
 /* Our own property names, which let an exported site be read back without loss. */
 #define SITE_KIND_KEY "siteKind"

@@ -1,5 +1,6 @@
 /* Writes a site as GeoJSON, KML or CSV. site_read reads each format back without loss. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/base/json.h"
 #include "core/formats/csv_cells.h"
@@ -16,6 +17,7 @@ struct part {
     double height_m;
     double radius_m;
     double top_m;
+    double height_above_ground_m;
 };
 
 typedef void part_writer(const struct part *part, bool is_first, struct buffer *output);
@@ -28,7 +30,7 @@ static void write_parts(const struct site *site, part_writer *write, struct buff
          area++) {
         write(&(struct part){ area->kind, area->id, area->name, area->shape.corners[0],
                               area->radius_m ? NULL : &area->shape, 0, area->radius_m,
-                              area->top_m },
+                              .top_m = area->top_m },
               count++ == 0, output);
     }
     for (const struct site_point *pad = site->pads; pad < site->pads + site->pad_count; pad++) {
@@ -38,7 +40,8 @@ static void write_parts(const struct site *site, part_writer *write, struct buff
     for (size_t i = 0; i < site->point_count; i++) {
         const struct site_point *point = &site->points[i];
         write(&(struct part){ KIND_POINT, point->id, point->name, point->place,
-                              .height_m = point->height_m },
+                              .height_m = point->height_m,
+                              .height_above_ground_m = point->height_above_ground_m },
               count++ == 0, output);
     }
 }
@@ -53,9 +56,10 @@ static void append_pair(struct buffer *output, const char *before, struct geo_po
 static void write_feature(const struct part *part, bool is_first, struct buffer *output)
 {
     json_t *properties = json_pack(
-        "{s:s, s:I, s:s*, s:o*, s:o*, s:o*}", SITE_KIND_KEY, site_kind_name(part->kind), "id",
+        "{s:s, s:I, s:s*, s:o*, s:o*, s:o*, s:o*}", SITE_KIND_KEY, site_kind_name(part->kind), "id",
         (json_int_t)part->id, "name", part->name, "height", json_real_unless_zero(part->height_m),
-        "radius", json_real_unless_zero(part->radius_m), "top", json_real_unless_zero(part->top_m));
+        "heightAboveGround", json_real_unless_zero(part->height_above_ground_m), "radius",
+        json_real_unless_zero(part->radius_m), "top", json_real_unless_zero(part->top_m));
 
     buffer_append_format(output, "%s\n{\"type\":\"Feature\",\"properties\":", is_first ? "" : ",");
     json_append_text(output, properties);
@@ -65,15 +69,18 @@ static void write_feature(const struct part *part, bool is_first, struct buffer 
                     "]}}");
         return;
     }
+    const struct shape wound = shape_wound(part->shape);
+
     buffer_append_text(output, ",\"geometry\":{\"type\":\"Polygon\",\"coordinates\":[");
-    FOR_EACH_RING (ring, part->shape) {
-        buffer_append_text(output, ring.corners == part->shape->corners ? "[" : ",[");
+    FOR_EACH_RING (ring, &wound) {
+        buffer_append_text(output, ring.corners == wound.corners ? "[" : ",[");
         for (size_t i = 0; i < ring.count; i++) {
             append_pair(output, "[", ring.corners[i], "],");
         }
         append_pair(output, "[", ring.corners[0], "]]");
     }
     buffer_append_text(output, "]}}");
+    free(wound.corners);
 }
 
 void site_write_geojson(const struct site *site, struct buffer *output)
@@ -87,9 +94,22 @@ void site_write_geojson(const struct site *site, struct buffer *output)
     buffer_append_text(output, "\n]}\n");
 }
 
-static void append_datum(struct buffer *output, const char *key, double value)
+/* A GIS reads a plain Data field as text, so the placemarks' fields are declared with their types.
+ */
+#define KML_SCHEMA                                                                                 \
+    "<Schema name=\"site\" id=\"site\">"                                                           \
+    "<SimpleField name=\"" SITE_KIND_KEY "\" type=\"string\"/>"                                    \
+    "<SimpleField name=\"id\" type=\"double\"/>"                                                   \
+    "<SimpleField name=\"height\" type=\"double\"/>"                                               \
+    "<SimpleField name=\"heightAboveGround\" type=\"double\"/>"                                    \
+    "<SimpleField name=\"radius\" type=\"double\"/>"                                               \
+    "<SimpleField name=\"top\" type=\"double\"/></Schema>\n"
+
+static void append_field(struct buffer *output, const char *key, double value)
 {
-    buffer_append_format(output, "<Data name=\"%s\"><value>%.16g</value></Data>", key, value);
+    if (value) {
+        buffer_append_format(output, "<SimpleData name=\"%s\">%.16g</SimpleData>", key, value);
+    }
 }
 
 static void append_kml_polygon(struct buffer *output, const struct shape *shape)
@@ -111,20 +131,16 @@ static void write_placemark(const struct part *part, bool is_first, struct buffe
     (void)is_first;
     buffer_append_text(output, "<Placemark><name>");
     xml_append_text(output, part->name ? part->name : "");
-    buffer_append_format(
-        output, "</name><ExtendedData><Data name=\"" SITE_KIND_KEY "\"><value>%s</value></Data>",
-        site_kind_name(part->kind));
-    append_datum(output, "id", (double)part->id);
-    if (part->height_m) {
-        append_datum(output, "height", part->height_m);
-    }
-    if (part->radius_m) {
-        append_datum(output, "radius", part->radius_m);
-    }
-    if (part->top_m) {
-        append_datum(output, "top", part->top_m);
-    }
-    buffer_append_text(output, "</ExtendedData>");
+    buffer_append_format(output,
+                         "</name><ExtendedData><SchemaData schemaUrl=\"#site\">"
+                         "<SimpleData name=\"" SITE_KIND_KEY "\">%s</SimpleData>",
+                         site_kind_name(part->kind));
+    append_field(output, "id", (double)part->id);
+    append_field(output, "height", part->height_m);
+    append_field(output, "heightAboveGround", part->height_above_ground_m);
+    append_field(output, "radius", part->radius_m);
+    append_field(output, "top", part->top_m);
+    buffer_append_text(output, "</SchemaData></ExtendedData>");
     if (part->shape) {
         append_kml_polygon(output, part->shape);
     } else {
@@ -138,10 +154,12 @@ void site_write_kml(const struct site *site, struct buffer *output)
     buffer_append_text(output, XML_DECLARATION
                        "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n");
     if (site->has_elevation) {
-        buffer_append_text(output, "<ExtendedData>");
-        append_datum(output, SITE_ELEVATION_KEY, site->elevation_m);
-        buffer_append_text(output, "</ExtendedData>\n");
+        buffer_append_format(output,
+                             "<ExtendedData><Data name=\"" SITE_ELEVATION_KEY
+                             "\"><value>%.16g</value></Data></ExtendedData>\n",
+                             site->elevation_m);
     }
+    buffer_append_text(output, KML_SCHEMA);
     write_parts(site, write_placemark, output);
     buffer_append_text(output, "</Document></kml>\n");
 }
@@ -165,6 +183,7 @@ static void write_row(const struct part *part, struct geo_point place, int ring,
     append_cell(output, part->radius_m);
     append_cell(output, part->top_m);
     append_cell(output, ring);
+    append_cell(output, part->height_above_ground_m);
     buffer_append_text(output, CSV_END_OF_ROW);
 }
 
@@ -188,9 +207,9 @@ static void write_rows(const struct part *part, bool is_first, struct buffer *ou
 void site_write_csv(const struct site *site, struct buffer *output)
 {
     buffer_append_text(output, "id,name,latitude,longitude,height," SITE_KIND_KEY
-                               ",radius,top,ring" CSV_END_OF_ROW);
+                               ",radius,top,ring,heightAboveGround" CSV_END_OF_ROW);
     if (site->has_elevation) {
-        buffer_append_format(output, ",,,,%.15g," SITE_ELEVATION_KEY ",,," CSV_END_OF_ROW,
+        buffer_append_format(output, ",,,,%.15g," SITE_ELEVATION_KEY ",,,," CSV_END_OF_ROW,
                              site->elevation_m);
     }
     write_parts(site, write_rows, output);

@@ -277,7 +277,7 @@ int command_site(int argc, char **argv)
     struct option_row rows[OTHER_ROWS + COUNT_OF(FIELDS)] = {
         SERVER_FOLDER_OPTION(data),
         { "format", OPTION_TEXT, &invocation.format, "FORMAT",
-          .help = "geojson (the default), kml or csv" },
+          .help = "geojson (the default), kml, csv or plan" },
         { "dry-run", OPTION_SWITCH, &invocation.is_dry_run,
           .help = "show a grid, and store nothing" },
         { "at", OPTION_WORDS, &invocation.places, "LAT,LON",

@@ -24,4 +24,5 @@ int command_restore(int argc, char **argv);
 int command_discover(int argc, char **argv);
 int command_drive(int argc, char **argv);
 int command_blackbox(int argc, char **argv);
+int command_measurements(int argc, char **argv);
 int command_shots(int argc, char **argv);

@@ -124,8 +124,8 @@ TEST(coordinates_are_found_under_the_names_that_gis_programs_give_them)
         "id,decimalLatitude,decimalLongitude\nA,37.095,-2.36",
         "id,name,lat,lon\nINV-01,A,37.095,-2.36",
         "[\n{'Name':'A','latitude':'37,095','lng':-2.36,'tags':[]}]",
-        "[{'type':'Feature','properties':{'name':'A'},"
-        "'geometry':{'type':'Point','coordinates':[-2.36,37.095]}}]",
+        ("[{'type':'Feature','properties':{'name':'A'},"
+         "'geometry':{'type':'Point','coordinates':[-2.36,37.095]}}]"),
     };
 
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {

@@ -60,6 +60,17 @@ static int32_t stored_lift_m(struct fleet *fleet)
     return lift_m;
 }
 
+/* 0 if the vehicle has no such field. */
+static double reported(struct fleet *fleet, uint32_t id, const char *field)
+{
+    json_t *known = ground_fleet(fleet->ground);
+    const json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
+    double value = json_number_value(json_object_get(drone, field));
+
+    json_decref(known);
+    return value;
+}
+
 static void assert_refused(struct fleet *fleet, const char *json, const char *words)
 {
     struct error err;
@@ -287,11 +298,13 @@ static void a_new_keep_out_area_never_leads_a_flying_vehicle_into_a_hill(void **
     fleet_free(fleet);
 }
 
+/* The battery would not last at the top of the band, so only the lifts in between will do. */
 static void the_lift_rises_to_clear_a_keep_out_areas_top(void **state)
 {
     (void)state;
     static const struct geo_offset inside[] = { { 150, 0 } };
-    struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(LEVEL, inside) });
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 1, ON(LEVEL, inside), .endurance_s = 350 });
 
     assert_true(
         fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 150, 0 }), 30, 60 }));
@@ -313,6 +326,7 @@ static void a_restarted_ground_keeps_the_lift_of_a_silent_vehicle(void **state)
     fleet_cut_off(fleet, 1, true);
     fleet_restart_ground(fleet);
     fleet_run_for(fleet, 5);
+    assert_near(reported(fleet, 2, "cruiseHeight"), 55 + lift_m, 0);
 
     int64_t id = fleet_ask(fleet, "'points': [2], 'vehicles': [2], 'priority': 1");
     while (fleet_truth(fleet, 1).armed) {
@@ -349,8 +363,12 @@ static void a_changed_model_waits_until_every_vehicle_is_down(void **state)
     (void)state;
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(HILL, UP_THE_HILL) });
     int64_t id = fleet_ask(fleet, "'points': [4, 5, 6]");
+    struct error err;
 
     run_until_airborne(fleet, 1, 100);
+    assert_succeeds(terrain_remove(fleet->db, &err), err);
+    fleet_run_for(fleet, 2);
+    assert_true(reported(fleet, 1, "cruiseHeight") > 80);
     fleet_store_model(fleet, (struct fleet_model){ .cell_m = 20 });
     fleet_run_for(fleet, 2);
     assert_true(fleet_reports(fleet, 1, "hindrance", "because the site has changed"));
@@ -517,11 +535,7 @@ static void the_battery_rule_counts_the_descent_to_a_low_pad(void **state)
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet_run_until_all_parked(fleet);
     assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'low_battery'"), 1);
-
-    json_t *known = ground_fleet(fleet->ground);
-    const json_t *drone = json_array_get(json_object_get(known, "drones"), 0);
-    assert_true(json_number_value(json_object_get(drone, "battery")) >= 27);
-    json_decref(known);
+    assert_true(reported(fleet, 1, "battery") >= 27);
     fleet_free(fleet);
 }
 

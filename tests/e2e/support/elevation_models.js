@@ -13,6 +13,11 @@ export const placeAt = (north, east) => ({
   longitude: ORIGIN.longitude + east / DEGREE.east,
 });
 
+export const offsetOf = ({ latitude, longitude }) => ({
+  north: (latitude - ORIGIN.latitude) * DEGREE.north,
+  east: (longitude - ORIGIN.longitude) * DEGREE.east,
+});
+
 /** A slope with a hill 60 m high on it. A place is in metres from ORIGIN. */
 export const hill = (north, east) =>
   500 + east / 50 + 60 * Math.exp(-((north - 150) ** 2 + (east - 200) ** 2) / 150 ** 2 / 2);

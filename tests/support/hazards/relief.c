@@ -151,9 +151,8 @@ void relief_choose(struct relief *relief, struct fleet_config *config)
 
     *relief = (struct relief){ .random = random_seeded(config->seed ^ RANDOM_STREAM),
                                .plane = plane_at(FLEET_ORIGIN) };
-    relief->is_hilly =
-        forced ? strcmp(forced, "0") != 0
-               : false && random_at(config->seed ^ RANDOM_STREAM, 0, 0) * HILLY_EVERY < 1;
+    relief->is_hilly = forced ? strcmp(forced, "0") != 0
+                              : random_at(config->seed ^ RANDOM_STREAM, 0, 0) * HILLY_EVERY < 1;
     if (!relief->is_hilly) {
         return;
     }

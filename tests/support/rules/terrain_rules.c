@@ -75,10 +75,9 @@ void terrain_rules_check(struct fleet *fleet, struct aircraft *aircraft)
         fmax(watch->too_high_m - FADING_M, fmax(aircraft_height_error_m(aircraft), 0));
     watch->too_low_m =
         fmax(watch->too_low_m - FADING_M, fmax(-aircraft_height_error_m(aircraft), 0));
-    if (aircraft->is_piloted || aircraft->is_forced_down) {
-        return;
-    }
-    if (copter_has_crashed(aircraft->copter)) {
+
+    bool is_excused = aircraft->is_piloted || aircraft->is_forced_down;
+    if (copter_has_crashed(aircraft->copter) && !is_excused) {
         fleet_fail(fleet, "vehicle %" PRIu32 " has flown into the ground", aircraft->id);
     }
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
@@ -88,5 +87,7 @@ void terrain_rules_check(struct fleet *fleet, struct aircraft *aircraft)
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_LANDING) {
         watch->landing_at = aircraft->truth.place;
     }
-    judge(fleet, aircraft, watch);
+    if (!is_excused) {
+        judge(fleet, aircraft, watch);
+    }
 }

@@ -6,7 +6,7 @@
 #include "sql/site/site.h"
 #include "tests/support/unit.h"
 
-enum { RANDOM_STREAM = 0x72656c69, HILLY_EVERY = 3, FINEST_CELL_M = 8, COARSEST_CELL_M = 30 };
+enum { RANDOM_STREAM = 0x72656c69, FINEST_CELL_M = 8, COARSEST_CELL_M = 30 };
 
 /* Among the pads, the ground is this much less steep than it would be. */
 static const double LEVELLED = 0.15;
@@ -145,14 +145,19 @@ static void choose_hole(struct relief *relief)
                                    between(relief, 3 * COARSEST_CELL_M, 200));
 }
 
+/* Other choices go by the seed's remainders after 2 to 6, and must not be tied to this one. */
+static bool has_hills(uint64_t seed)
+{
+    return seed % 13 % 3 == 1;
+}
+
 void relief_choose(struct relief *relief, struct fleet_config *config)
 {
     const char *forced = getenv("HILLS");
 
     *relief = (struct relief){ .random = random_seeded(config->seed ^ RANDOM_STREAM),
                                .plane = plane_at(FLEET_ORIGIN) };
-    relief->is_hilly = forced ? strcmp(forced, "0") != 0
-                              : random_at(config->seed ^ RANDOM_STREAM, 0, 0) * HILLY_EVERY < 1;
+    relief->is_hilly = forced ? strcmp(forced, "0") != 0 : has_hills(config->seed);
     if (!relief->is_hilly) {
         return;
     }

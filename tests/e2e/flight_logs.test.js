@@ -26,14 +26,14 @@ function withoutClock(latitude) {
   return `time(millisecond),latitude,longitude\n500,${latitude},2\n1500,${latitude},2.0001\n`;
 }
 
-async function drop(target, name, text) {
+async function drop(target, name, text, copies = 1) {
   const dataTransfer = await target.evaluateHandle(
-    (_, [name, text]) => {
+    (_, [name, text, copies]) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
+      transfer.items.add(new File([text.repeat(copies)], name));
       return transfer;
     },
-    [name, text],
+    [name, text, copies],
   );
   await target.dispatchEvent("drop", { dataTransfer });
 }
@@ -78,6 +78,8 @@ describe("flight logs", () => {
       );
     }
     assert.deepEqual((await stack.get("/point")).points, []);
+    const sim = await run("bandada", ["sim", "--site", fixture("flight-log.csv")]);
+    assert.match(sim.stderr, /this is an Airdata flight log, not a site file/);
   });
 
   it("become missions by the API, with their messages as events", async () => {
@@ -167,6 +169,9 @@ describe("flight logs", () => {
 
   it("are chosen or dropped under Missions, and named when dropped on the site", async (t) => {
     const page = await openPage(t, `${stack.url}#/site`, { timezoneId: "Europe/Madrid" });
+    await drop(page.locator(".map"), "long.csv", airdataAt(13), 110_000);
+    await page.getByText("This is a flight log, not a site file.").waitFor();
+    await press(page, "Cancel");
     await drop(page.locator(".map"), "flight.csv", airdataAt(13));
     await page.getByText("This is a flight log, not a site file.").waitFor();
     assert.ok(await page.getByRole("button", { name: "Accept" }).isDisabled());

@@ -7,7 +7,7 @@ import * as ui from "../lib/widgets.js";
 import { addAreas, extentOf, namesOfKinds } from "../map/areas.js";
 import { frame } from "../map/map.js";
 import { refreshPoints, refreshSite, state } from "../state.js";
-import { isClearlyModel, proposeModel } from "./terrain.js";
+import { isClearlyModel, MAX_SITE_FILE_BYTES, proposeModel } from "./terrain.js";
 import { zip } from "./zip.js";
 
 /** @import { ImportReport } from "../types.js" */
@@ -49,12 +49,17 @@ function describe({ points, areas, pads, added, changed, skipped, notes }) {
   ];
 }
 
+/** @param {unknown} failure */
+function isFlightLog(failure) {
+  return failure instanceof ApiError && failure.code === "is_flight_log";
+}
+
 /**
  * @param {unknown} failure is thrown again unless it says that the file is a flight log
  * @param {HTMLElement} problem
  */
 function explainFlightLog(failure, problem) {
-  if (!(failure instanceof ApiError && failure.code === "is_flight_log")) {
+  if (!isFlightLog(failure)) {
     throw failure;
   }
   replace(
@@ -63,6 +68,21 @@ function explainFlightLog(failure, problem) {
     h("a", { href: "#/missions" }, t("Import it under Missions.")),
   );
   return undefined;
+}
+
+/**
+ * The server would refuse a long flight log only for its size, so it is shown the file's start.
+ * @param {File} file
+ */
+async function checkIsNoLongLog(file) {
+  if (file.size > MAX_SITE_FILE_BYTES) {
+    const route = address("point/import", { name: file.name, dryRun: true });
+    await send("POST", route, file.slice(0, 2 ** 16)).catch((failure) => {
+      if (isFlightLog(failure)) {
+        throw failure;
+      }
+    });
+  }
 }
 
 export class Proposal {
@@ -177,6 +197,7 @@ function proposeSite(proposal, file, body) {
   async function call(dryRun) {
     const crs = code.value.trim().replace(/^\d+$/, "EPSG:$&");
     const query = { name: file.name, as: kinds.value, crs, dryRun };
+    await checkIsNoLongLog(file);
     try {
       return await send("POST", address("point/import", query), body);
     } catch (failure) {

@@ -63,7 +63,8 @@ function flight.time_limit(route)
     metres = metres + vehicle.distance_to(waypoint)
   end
   local spare = SPARE_SECONDS + (traffic.is_shared() and GIVING_WAY_SECONDS or 0)
-  return metres / SLOWEST_SPEED + math.max(route[1].height, route[#route].height) + spare
+  local top = math.max(route[1].height, route[#route].height)
+  return metres / SLOWEST_SPEED + math.abs(top - (vehicle.ground_height(route[#route]) or 0)) + spare
 end
 
 ---@param kind ItemKind

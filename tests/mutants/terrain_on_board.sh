@@ -47,3 +47,4 @@ mutant layers "on board: a refuge" vehicle/separation/layers_refuge.c "spot_m +=
 mutant layers "on board: beside a taken pad" vehicle/orders/taken_pad.c "!= ESCAPE_BARRED" "<= ESCAPE_BARRED"
 mutant layers "on board: a descent into a valley" vehicle/radio/descents.c "        find_ground(heard, config);" ""
 mutant layers "on board: work below the pad" vehicle/safety/envelope.c "double ground_m = config->limits.has_terrain" "double ground_m = false"
+mutant layers "on board: layers below the datum" vehicle/separation/surroundings.c "space_top_m : -INFINITY" "space_top_m : 0"

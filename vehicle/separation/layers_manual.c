@@ -14,7 +14,7 @@ static bool has_layer(const struct neighbour *other)
 static double top_of(const struct neighbour *other)
 {
     return fmax(fmax(other->intent.return_height_m, other->intent.target_height_m),
-                fmax(other->position.height_m, other->intent.space_top_m));
+                fmax(other->position.height_m, surroundings_space_top_m(&other->intent)));
 }
 
 /* The distance to the area that a vehicle of a lower layer may fly over, on its leg or on its way

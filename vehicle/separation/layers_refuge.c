@@ -111,7 +111,7 @@ static bool may_be_level(const struct surroundings *around, const struct neighbo
             low_m = -INFINITY;
         }
     }
-    high_m = fmax(high_m, other->intent.space_top_m);
+    high_m = fmax(high_m, surroundings_space_top_m(&other->intent));
     return around->here.height_m > low_m - gap_m && around->here.height_m < high_m + gap_m;
 }
 

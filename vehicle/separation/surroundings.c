@@ -21,6 +21,11 @@ struct work_area surroundings_work_area(const struct surroundings *around,
                                surroundings_offset_of(around, end), intent->space_radius_m };
 }
 
+double surroundings_space_top_m(const struct mesh_intent *intent)
+{
+    return intent->space_radius_m > 0 ? intent->space_top_m : -INFINITY;
+}
+
 double surroundings_work_gap_m(struct work_area area, struct geo_offset from, struct geo_offset to)
 {
     return plane_gap_m(area.from, area.to, from, to) - area.radius_m;

@@ -52,6 +52,9 @@ struct work_area {
 struct work_area surroundings_work_area(const struct surroundings *around,
                                         const struct mesh_intent *intent);
 
+/* The top of that space, or -INFINITY if it is only the target. */
+double surroundings_space_top_m(const struct mesh_intent *intent);
+
 /* The distance from the area to a straight line. It is negative inside the area. */
 double surroundings_work_gap_m(struct work_area area, struct geo_offset from, struct geo_offset to);
 

@@ -121,6 +121,19 @@ TEST(a_driven_vehicle_stops_where_the_model_has_no_data)
     fleet_free(fleet);
 }
 
+TEST(below_the_datum_a_driven_vehicle_keeps_above_a_lower_vehicle)
+{
+    static const struct geo_offset points[] = { { 100, 0 }, { 100, 1 } };
+    struct block hollow = NORTH_OF(-1000, -150);
+    struct fleet *fleet =
+        block_fleet(&hollow, (struct fleet_config){ 2, .point_count = 2, .points = points });
+
+    scene_send_both(fleet, SCENE_IN_ORDER);
+    fleet_drive(fleet, 2, (struct teleop_move){ .keys = "C" }, 20);
+    assert_true(fleet_truth(fleet, 2).altitude_m > fleet_truth(fleet, 1).altitude_m + 8);
+    fleet_free(fleet);
+}
+
 static void fly_swarm(struct fleet *fleet, const char *fields, size_t count)
 {
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_ask(fleet, fields)), count);
@@ -358,6 +371,7 @@ int main(void)
         cmocka_unit_test(
             a_driven_vehicle_goes_nowhere_from_which_its_return_would_break_the_ceiling),
         cmocka_unit_test(a_driven_vehicle_stops_where_the_model_has_no_data),
+        cmocka_unit_test(below_the_datum_a_driven_vehicle_keeps_above_a_lower_vehicle),
         cmocka_unit_test(a_swarm_vehicle_climbs_over_a_rise_and_goes_round_a_peak),
         cmocka_unit_test(a_vehicle_does_not_bid_for_a_point_from_which_it_could_not_return),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_descends_before_it_crosses_a_valley),

@@ -64,7 +64,8 @@ function flight.time_limit(route)
   end
   local spare = SPARE_SECONDS + (traffic.is_shared() and GIVING_WAY_SECONDS or 0)
   local top = math.max(route[1].height, route[#route].height)
-  return metres / SLOWEST_SPEED + math.abs(top - (vehicle.ground_height(route[#route]) or 0)) + spare
+  local climb = math.abs(top - (vehicle.ground_height(route[#route]) or 0))
+  return metres / SLOWEST_SPEED + climb + spare
 end
 
 ---@param kind ItemKind

@@ -33,10 +33,10 @@ mutant layers "on board: a return clears the ground" $guard "band.floor_m - fmin
 mutant swarm "on board: a return keeps under the ceiling" $guard "fmax(return_m, height_m) - band.top_m" "0"
 mutant layers "on board: no data is not flyable" $guard "isnan(ground.low_m) ? NO_HEIGHT" "isnan(ground.low_m) ? ANY_HEIGHT"
 mutant layers "on board: the height above the ground" $guard "isnan(ground_m) ||" "true ||"
-mutant swarm "on board: go round a peak" vehicle/traffic/terrain_legs.c "if (is_in_cleared_space ||" "if (true ||"
-mutant swarm "on board: climb for a leg" vehicle/traffic/terrain_legs.c \
-    "course->crossing_m = fmax(course->crossing_m, floor_m);" ""
-mutant swarm "on board: descend for a leg" vehicle/traffic/terrain_legs.c "fmax(band.top_m, floor_m)" "INFINITY"
+mutant swarm "on board: go round a peak" vehicle/separation/terrain_legs.c "if (is_in_cleared_space ||" "if (true ||"
+mutant swarm "on board: climb for a leg" vehicle/traffic/steering.c \
+    "course->crossing_m = fmax(course->crossing_m, band.floor_m);" ""
+mutant swarm "on board: descend for a leg" vehicle/separation/terrain_legs.c "fmax(band.top_m, floor_m)" "INFINITY"
 mutant swarm "on board: that descent is expected" vehicle/traffic/steering.c \
     "advance_is_descending(&steering->advance)" "false"
 mutant swarm "on board: bid only within reach" vehicle/swarm/bidder.c "!tour_can_reach(tour, entry)" "false"

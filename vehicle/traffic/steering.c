@@ -2,10 +2,10 @@
 
 #include "core/flight/performance.h"
 #include "vehicle/radio/grounded.h"
+#include "vehicle/separation/terrain_legs.h"
 #include "vehicle/traffic/descent_escape.h"
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
-#include "vehicle/traffic/terrain_legs.h"
 
 enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000, STUCK_AFTER_MS = 60000 };
 
@@ -309,6 +309,23 @@ static struct leg leg_to_goal(const struct steering *steering, const struct leg_
                          .is_work = course->goal.is_straight };
 }
 
+/* The ground has cleared the heights of a leg of work. An escape and manual control have limits of
+ * their own. */
+static void fit_heights_to_leg(struct steering *steering)
+{
+    struct course *course = &steering->course;
+    const struct leg *leg = &course->leg;
+
+    course->highest_m = INFINITY;
+    if (leg->is_set && !leg->is_work && !leg->is_escape && !is_manual(steering)) {
+        const struct band band =
+            terrain_legs_band(&steering->terrain, steering->claims.held.head, leg->end);
+
+        course->crossing_m = fmax(course->crossing_m, band.floor_m);
+        course->highest_m = band.top_m;
+    }
+}
+
 /* Returns false if the vehicle must step aside but cannot, because it is under manual control. */
 static bool choose_leg(struct steering *steering, const struct obstacles *obstacles)
 {
@@ -341,7 +358,7 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
         course->leg = leg_to_goal(steering, &search);
     }
-    terrain_legs_fit_heights(&steering->terrain, held->head, course);
+    fit_heights_to_leg(steering);
     return true;
 }
 

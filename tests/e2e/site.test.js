@@ -64,7 +64,7 @@ describe("a site", () => {
     assert.equal((await stack.get("/area")).areas.length, 2);
 
     assert.match((await cli("site", "pad", "2", "--at", "37°5'N,-2.36")).stdout, /37.0833333/);
-    assert.match((await cli("site", "--elevation", "-12")).stdout, /^elevation +-12 m/);
+    assert.match((await cli("site", "--elevation", "-12")).stdout, /^elevation +-12 m/m);
     assert.equal((await stack.get("/pad")).pads[0].padId, 2);
     assert.equal((await cli("site", "point", "--at", "37")).code, 2);
   });
@@ -203,7 +203,7 @@ test("the console draws the site on the user's MBTiles", async (t) => {
   const page = await openPage(t, stack.url);
   await page.locator("img.leaflet-tile-loaded").first().waitFor();
   await page.locator("path.area").nth(1).waitFor();
-  assert.equal(await page.locator(".leaflet-bottom .map-note").innerHTML(), "Us");
+  assert.equal(await page.locator(".leaflet-bottom .map-note").first().innerHTML(), "Us");
   assert.match(await page.locator(".leaflet-control-scale").innerText(), /\d+ m/);
   await screenshot(page, "site");
 

@@ -100,6 +100,28 @@ describe("a site file", () => {
     assert.deepEqual(skipped, [{ line: 2, reason: "it is the fence's return point" }]);
   });
 
+  it("gives a fence and a keep-out area from a walk with a wandering GPS error", async () => {
+    let seed = 1;
+    const wander = (error) =>
+      0.9 * error + (2 * (seed = (seed * 16807) % 2147483647)) / 2 ** 31 - 1;
+    for (const kind of ["fence", "keep-out", "fence", "keep-out"]) {
+      let [north, east] = [0, 0];
+      const fixes = Array.from({ length: 650 }, (_, second) => {
+        const angle = Math.max(0, second - 60) * 0.012;
+        [north, east] = [wander(north), wander(east)];
+        const latitude = 37.095 + (100 * Math.cos(angle) + north) / 111_000;
+        const longitude = -2.36 + (100 * Math.sin(angle) + east) / 88_900;
+        const time = new Date(1.75e12 + 1000 * second).toISOString();
+        return `<trkpt lat="${latitude}" lon="${longitude}"><time>${time}</time></trkpt>`;
+      });
+      write("walk.gpx", `<gpx><trk><trkseg>${fixes.join("")}</trkseg></trk></gpx>`);
+      const { areas, notes } = await preview("walk.gpx", `as=${kind}`);
+      assert.equal(areas[0].kind, kind);
+      assert.ok(areas[0].corners.length > 150);
+      assert.match(notes.join(), /of the 650 positions of line 1 are left out/);
+    }
+  });
+
   it("keeps a request away from each of its masts", async (t) => {
     const sim = await startStack("sim");
     t.after(() => sim.stop());

@@ -77,6 +77,16 @@ bool outlines_fit(const struct outlines *outlines, struct zones *zones)
     return true;
 }
 
+const struct outline *outlines_first_fence(const struct outlines *outlines)
+{
+    for (size_t i = 0; i < outlines->count; i++) {
+        if (outlines->list[i].zone.is_fence) {
+            return &outlines->list[i];
+        }
+    }
+    return NULL;
+}
+
 int64_t outlines_fingerprint(const struct outlines *outlines)
 {
     crypto_generichash_state state;

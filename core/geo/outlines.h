@@ -32,6 +32,9 @@ void outlines_release(struct outlines *outlines);
 /* Returns whether the outlines can be flown just as they are, and if so gives them as zones. */
 bool outlines_fit(const struct outlines *outlines, struct zones *zones);
 
+/* Returns NULL if there is no fence. */
+const struct outline *outlines_first_fence(const struct outlines *outlines);
+
 /* Changes when a shape, a kind or a top does, but not when a label does. */
 int64_t outlines_fingerprint(const struct outlines *outlines);
 

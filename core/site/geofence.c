@@ -89,12 +89,11 @@ static void note_names(struct site *with_notes, const char *what, struct names *
 static struct box extent_of(const struct site_geofence *geofence)
 {
     const struct zones *zones = &geofence->flown.zones;
+    const struct outline *fence = outlines_first_fence(&geofence->outlines);
     struct box box = BOX_EMPTY;
 
-    for (size_t i = 0; i < geofence->outlines.count; i++) {
-        if (geofence->outlines.list[i].zone.is_fence) {
-            return geofence->outlines.list[i].box;
-        }
+    if (fence) {
+        return fence->box;
     }
     FOR_EACH_ZONE (zone, zones) {
         for (size_t i = 0; i < zone->corner_count; i++) {
@@ -127,9 +126,14 @@ static void note_ground_lost(struct site *with_notes, const struct site_geofence
             lost += zones_edge_distance_m(&geofence->flown.zones, place, 0) < ZONE_MARGIN_M;
         }
     }
-    site_note(
-        with_notes, "the simpler zones give up about %.2f hectares, %.1f%% of the flyable ground",
-        lost / sample_count * size.north_m * size.east_m / 1e4, 100 * lost / fmax(allowed, 1));
+    double lost_ha = lost / sample_count * size.north_m * size.east_m / 1e4;
+    if (outlines_first_fence(&geofence->outlines)) {
+        site_note(with_notes,
+                  "the simpler zones give up about %.2f hectares, %.1f%% of the flyable ground",
+                  lost_ha, 100 * lost / fmax(allowed, 1));
+    } else {
+        site_note(with_notes, "the simpler zones give up about %.2f hectares", lost_ha);
+    }
 }
 
 void site_note_simplification(struct site *with_notes, const struct site_geofence *geofence)

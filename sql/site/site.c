@@ -69,7 +69,7 @@ static bool store_parts(struct db *db, struct site *site, const struct points_dr
     int64_t before = 0;
     int64_t after = 0;
     struct site_geofence geofence = { 0 };
-    struct extent terrain;
+    struct extent terrain = { 0 };
     struct site whole = { 0 };
 
     if (!db_begin(db, err)) {

@@ -216,7 +216,7 @@ TEST(simpler_zones_make_room_for_a_new_point_only_while_the_fleet_is_down)
     struct error err;
 
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
-        double angle = 2 * M_PI * (double)i / COUNT_OF(corners);
+        double angle = M_PI * (double)i / 200;
         corners[i] = plane_moved((struct geo_offset){ 120, 60 }, angle, 400 + 30 * cos(40 * angle));
     }
     struct fleet *fleet = fleet_of(1);

@@ -49,11 +49,10 @@ static double worth_of_place(const struct wanted_place *place)
 
 static struct worth appraise(const struct outlines *outlines, const struct wanted_places *sample)
 {
-    struct worth worth = { .ground = { { -INFINITY, -INFINITY }, { INFINITY, INFINITY } } };
+    const struct outline *fence = outlines_first_fence(outlines);
+    const struct box everywhere = { { -INFINITY, -INFINITY }, { INFINITY, INFINITY } };
+    struct worth worth = { .ground = fence ? fence->box : everywhere };
 
-    for (size_t i = 0; i < outlines->count && isinf(worth.ground.most.north_m); i++) {
-        worth.ground = outlines->list[i].zone.is_fence ? outlines->list[i].box : worth.ground;
-    }
     for (size_t i = 0; i < sample->count; i++) {
         const struct wanted_place *place = &sample->list[i];
         struct geo_offset spot = plane_project(&outlines->plane, place->place);

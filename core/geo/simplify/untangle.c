@@ -122,7 +122,10 @@ static bool find_stops(struct tangle *tangle)
 
 static size_t stop_after(const struct tangle *tangle, size_t stop, bool is_forwards)
 {
-    return (stop + (is_forwards ? 1 : tangle->count - 1)) % tangle->count;
+    if (is_forwards) {
+        return stop + 1 < tangle->count ? stop + 1 : 0;
+    }
+    return (stop > 0 ? stop : tangle->count) - 1;
 }
 
 static void add_corner(struct loop *loop, struct geo_offset corner)
@@ -276,7 +279,8 @@ bool untangle(const struct outline *outline, const struct worth *worth, struct l
               struct error *err)
 {
     size_t count = outline->zone.corner_count;
-    struct tangle tangle = { memory_new(count + 1, sizeof *tangle.corners), .corner_count = count };
+    struct tangle tangle = { memory_new(count + 1, sizeof *tangle.corners), .corner_count = count,
+                             .stops = memory_new(count, sizeof *tangle.stops), .capacity = count };
     struct random random = random_seeded(1);
 
     for (size_t i = 0; i < count; i++) {

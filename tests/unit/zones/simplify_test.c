@@ -284,7 +284,8 @@ static void want_points(struct sketch *sketch, double size_m, size_t count)
 
 TEST(generated_sites_err_only_on_the_safe_side_and_keep_their_pad_and_most_points)
 {
-    const uint64_t seed_count = getenv("SITES") ? strtoull(getenv("SITES"), NULL, 10) : 40;
+    const char *sites = getenv("SITES");
+    const uint64_t seed_count = sites ? strtoull(sites, NULL, 10) : 40;
     size_t wanted_count = 0;
     size_t lost_count = 0;
     double kept = 0;

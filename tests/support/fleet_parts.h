@@ -77,6 +77,8 @@ struct descent_warning {
 struct terrain_watch {
     struct geo_point stood_at;
     struct geo_point landing_at;
+    struct geo_point left_at; /* where it was last in the column of a take-off or a landing */
+    bool has_left_low;
     double too_high_m; /* its recent errors of height */
     double too_low_m;
 };

@@ -9,9 +9,9 @@ enum { LOOK_PERIOD_MS = 200 };
 /* When a barometer is corrected, the aircraft takes a few seconds to reach its new height. */
 static const double FADING_M = 0.1 * LOOK_PERIOD_MS / 1000;
 
-/* A vehicle that must leave its pad's column while it is low keeps only this clearance. */
+/* A vehicle that must leave a take-off or a landing while it is low keeps only this clearance. */
 static const double ASIDE_CLEARANCE_M = 5;
-static const double FARTHEST_ASIDE_M = 80;
+static const double FARTHEST_ASIDE_M = 150;
 
 static bool is_in_column(const struct aircraft *aircraft, struct geo_point foot)
 {
@@ -32,14 +32,14 @@ static bool may_have_moved_aside(struct fleet *fleet, const struct aircraft *air
     FOR_EACH_AIRCRAFT (other, fleet) {
         if (other != aircraft && (other->is_forced_down || other->is_piloted ||
                                   (!other->truth.armed && is_in_column(other, watch->stood_at)))) {
-            return geo_distance_m(aircraft->truth.place, watch->stood_at) <= FARTHEST_ASIDE_M;
+            return watch->has_left_low &&
+                   geo_distance_m(aircraft->truth.place, watch->left_at) <= FARTHEST_ASIDE_M;
         }
     }
     return false;
 }
 
-static void judge(struct fleet *fleet, const struct aircraft *aircraft,
-                  const struct terrain_watch *watch)
+static void judge(struct fleet *fleet, const struct aircraft *aircraft, struct terrain_watch *watch)
 {
     const struct flight_limits *limits = &fleet->config.limits;
     const char *mode = copter_mode_name(aircraft->truth.custom_mode);
@@ -51,8 +51,13 @@ static void judge(struct fleet *fleet, const struct aircraft *aircraft,
                    "vehicle %" PRIu32 " is %.1f m above the ground in %s, over a ceiling of %.1f m",
                    aircraft->id, above_m, mode, limits->ceiling_m);
     }
-    if (may_be_low(aircraft, watch) || (above_m >= ASIDE_CLEARANCE_M - watch->too_low_m &&
-                                        may_have_moved_aside(fleet, aircraft, watch))) {
+    if (may_be_low(aircraft, watch)) {
+        watch->left_at = aircraft->truth.place;
+        watch->has_left_low = above_m < limits->ground_clearance_m + ASIDE_CLEARANCE_M;
+        return;
+    }
+    if (above_m >= ASIDE_CLEARANCE_M - watch->too_low_m &&
+        may_have_moved_aside(fleet, aircraft, watch)) {
         return;
     }
     fleet->least_above_ground_m = fmin(fleet->least_above_ground_m, above_m);

@@ -33,6 +33,15 @@ test("programs that start at once on an old folder all open it", async (t) => {
   assert.ok(!fs.existsSync(path.join(data, "fleet.db-migration")));
 });
 
+test("an old site keeps its heights, and is not taken to be flat", async (t) => {
+  const data = oldFolder(t);
+  ask(data, "UPDATE point SET height = 35 WHERE id = 4");
+  const site = async (...args) => (await run("bandada", ["site", ...args, "--data", data])).stdout;
+  assert.match(await site(), /terrain +unknown/);
+  assert.match(await site("points"), /A4, at 35 m\n/);
+  assert.match(await site("flat"), /terrain +flat[^]*30 points/);
+});
+
 test("a program waits for a migration that outlasts the database's lock timeout", async (t) => {
   const data = oldFolder(t);
   const migrator = spawn("flock", ["fleet.db-migration", "sqlite3", "fleet.db"], { cwd: data });

@@ -190,9 +190,10 @@ export function terrainReminder(signal) {
     const { terrain, flat } = state.site;
     const isReal = hasGround() && !state.isSimulated && vehicles().length > 0;
     const [warning, button] = unknownGround();
-    const link = h("a", { href: "#/site" }, t("Import an elevation model"));
+    const link = h("a", { className: "button", href: "#/site" }, t("Import an elevation model"));
     element.hidden = !isReal || Boolean(terrain) || flat !== false;
-    update(element, !element.hidden && ui.section(t("Terrain"), warning, ui.row(link, button)));
+    const status = h("div", { className: "ground-status" }, warning, ui.row(link, button));
+    update(element, !element.hidden && ui.section(t("Terrain"), status));
   }
   watch(["site", "drones"], show, signal);
   return element;

@@ -211,6 +211,17 @@ test("a mission's measurements, telemetry and field open as layers with numbers"
   const telemetry = `/telemetry/mission/${missionId}?format=geojson`;
   await waitFor("the readings", async () => (await stack.get(telemetry)).features.length === 3);
   assertLayer(await layer(telemetry), 3, ["value.irradiance", "distance"]);
+  const opened = async (start, format, ...options) => {
+    const { text } = await stack.request("GET", `${start}format=${format}`);
+    return ogrinfo(t, `layer.${format}`, text, "-al", ...options);
+  };
+  const table = await opened("/measurement?", "csv", "-oo", "AUTODETECT_TYPE=YES");
+  assertLayer(table, 2, ["value", "latitudeDeg", "longitudeDeg", "heightM"]);
+  for (const format of ["kml", "gpx"]) {
+    const tracks = await opened(`/telemetry/mission/${missionId}?`, format);
+    assert.match(tracks, /LINESTRING/);
+    assert.match(tracks, /^ +POINT/m);
+  }
   assertLayer(await layer("/field?format=geojson"), 30, ["value", "sd"]);
 });
 

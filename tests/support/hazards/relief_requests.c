@@ -61,28 +61,26 @@ static bool is_measure(const json_t *request)
     return !protocol || strcmp(protocol, WORK_DEFAULT_PROTOCOL) == 0;
 }
 
-bool relief_may_bar(const struct relief *relief, const json_t *mission, const json_t *point)
+/* Either the request's height or the point's own may be the one that counts. */
+bool relief_may_bar(const struct relief *relief, const json_t *request, const json_t *point)
 {
-    if (!relief->is_hilly || !is_measure(mission)) {
+    if (!relief->is_hilly || !is_measure(request)) {
         return relief->is_hilly;
     }
     struct geo_point place = fleet_point(relief->fleet, json_integer_at(point, "pointId"));
 
-    return !is_plainly_flyable(relief, place, height_in(relief, point, place));
+    return !is_plainly_flyable(relief, place, height_in(relief, request, place)) ||
+           !is_plainly_flyable(relief, place, height_in(relief, point, place));
 }
 
-/* Either the request's height or the point's own may be the one that counts. */
 static bool may_be_refused(const struct relief *relief, const json_t *request, int64_t id)
 {
     struct error err;
-    struct geo_point place = fleet_point(relief->fleet, id);
     json_t *point = site_part_get(relief->fleet->db, KIND_POINT, id, &err);
-    bool is_plain = point && is_measure(request) &&
-                    is_plainly_flyable(relief, place, height_in(relief, request, place)) &&
-                    is_plainly_flyable(relief, place, height_in(relief, point, place));
+    bool may_bar = !point || relief_may_bar(relief, request, point);
 
     json_decref(point);
-    return !is_plain;
+    return may_bar;
 }
 
 static void choose_height(struct relief *relief, json_t *request)

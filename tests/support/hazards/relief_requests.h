@@ -11,5 +11,5 @@ int64_t relief_try_request(struct relief *relief, const char *json, struct error
 /* Whether a refusal, or the reason for which a point was given up, blames the hills. */
 bool relief_is_blamed(const struct relief *relief, const char *reason);
 
-/* Whether the hills may keep the fleet from this point of a mission's report. */
-bool relief_may_bar(const struct relief *relief, const json_t *mission, const json_t *point);
+/* Whether the hills may keep the fleet from this point of a request, or of its report. */
+bool relief_may_bar(const struct relief *relief, const json_t *request, const json_t *point);

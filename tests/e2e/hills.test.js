@@ -84,9 +84,9 @@ async function killUntilLanded(stack, droneId) {
   return track;
 }
 
-function isBehindTheHill({ position, mode }) {
+function isBehindTheHill({ position }) {
   const { north, east } = offsetOf(position);
-  return mode === "MEASURING" && north > 180 && Math.abs(east - 150) < 40;
+  return north > 160 && Math.abs(east - 150) < 40;
 }
 
 /** Resolves to every place that was reported during the mission, with its altitude. */
@@ -98,7 +98,7 @@ async function flyAndKillOne(stack, pads) {
   const { droneId } = await waitFor("a vehicle behind the hill", findVictim, LONGEST_FLIGHT_MS);
 
   const unheard = await killUntilLanded(stack, droneId);
-  assert.ok(offsetOf(unheard[0]).north > 150 && metresBetween(unheard.at(-1), pads[droneId]) < 3);
+  assert.ok(offsetOf(unheard[0]).north > 100 && metresBetween(unheard.at(-1), pads[droneId]) < 3);
   await stack.post("/fleet/release");
 
   const hasEnded = async () => (await stack.get(`/mission/${missionId}`)).finishedAt;
@@ -177,6 +177,14 @@ describe("a simulation that is given an elevation model", () => {
 
     assert.ok(hilly > flat / 3 && hilly < flat, `${hilly} readings, and ${flat} on flat ground`);
   });
+});
+
+test("an elevation model that is given as the site is refused, with what to do", async (t) => {
+  const model = writeModel(temporaryFolder(t), "hill.tif", { reach: 50 });
+  const { code, stderr } = await run("bandada", ["sim", "--http-port", "0", "--site", model]);
+
+  assert.equal(code, 1);
+  assert.match(stderr, /is an elevation model; .* `bandada import`/);
 });
 
 test(

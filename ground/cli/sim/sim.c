@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -14,6 +15,7 @@
 #include "core/config/data_folder.h"
 #include "core/config/fleet_defaults.h"
 #include "core/flight/heights.h"
+#include "core/import/file_type.h"
 #include "core/mesh/key.h"
 #include "core/site/files/files.h"
 #include "ground/cli/data/site_report.h"
@@ -104,6 +106,29 @@ static void read_options(struct sim *sim, int argc, char **argv)
     }
     sim->server.settings.no_ground = false;
     server_check_options(&sim->server, usage.name);
+}
+
+/* A pipe can be read only once, so its type is not looked at. */
+static bool is_elevation_model(const char *path)
+{
+    struct recording file = { .is_mapped = true };
+    struct stat status;
+    struct error ignored;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           file_map(path, &file.bytes, &file.length, &ignored) &&
+           file_type_of(path, &file)->kind == FILE_ELEVATION_MODEL;
+}
+
+static bool read_site(struct sim *sim, struct error *err)
+{
+    if (is_elevation_model(sim->site_file)) {
+        return FAIL(err, ERROR_INVALID, "is_elevation_model",
+                    "%s is an elevation model; give --site the site's points, and load the model "
+                    "with `bandada import` while the simulation runs",
+                    sim->site_file);
+    }
+    return site_read_file((struct site_options){ .name = sim->site_file }, &sim->site.given, err);
 }
 
 static bool ensure_data_folder(struct sim *sim, struct error *err)
@@ -331,10 +356,9 @@ int command_sim(int argc, char **argv)
     struct error err;
 
     read_options(&sim, argc, argv);
-    bool ok = (!sim.site_file || site_read_file((struct site_options){ .name = sim.site_file },
-                                                &sim.site.given, &err)) &&
-              sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
-              server_prepare(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
+    bool ok = (!sim.site_file || read_site(&sim, &err)) && sim_sky_read(&sim.sky, &err) &&
+              ensure_data_folder(&sim, &err) && server_prepare(&sim.server, &err) &&
+              start(&sim, &err) && run(&sim, &err);
 
     db_close(sim.fleet);
     int status = server_finish(&sim.server, ok, &err);

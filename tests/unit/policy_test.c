@@ -34,7 +34,9 @@ static struct plan_point points[] = {
       1798219000,
       60,
       812.5,
-      42 },
+      42,
+      .above_ground_m = 25,
+      .barred_vehicles = 1 << 9 },
     { 6, "F", { { 37.001, -2 }, NAN }, .dwell_s = 10, 0, NAN, NAN, NAN, NAN },
 };
 

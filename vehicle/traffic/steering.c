@@ -202,6 +202,10 @@ static bool stop(struct steering *steering, const struct obstacles *obstacles)
     course->leg.is_set = false;
     if (is_at_rest_over(steering, course->setpoint.place)) {
         claims_shorten(&steering->claims, first_stop(steering, obstacles));
+        /* If the way to that place is closed too, it must find another way from where it is. */
+        if (claims_are_contested(&steering->claims, obstacles)) {
+            claims_shorten(&steering->claims, course->setpoint.place);
+        }
         steering->must_stop = false;
     } else if (!is_manual(steering)) {
         autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_HOLD);

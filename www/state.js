@@ -11,6 +11,7 @@ import { every, throttled } from "./lib/timing.js";
 /** @typedef {"server" | "drones" | "positions" | "missions" | "points" | "site"} Topic */
 
 const TRAIL_LENGTH = 200;
+const CLOCK_TOLERANCE_MS = 5 * 60_000;
 const RECENT_MISSIONS = 6;
 const MAX_FOLLOWED = 8;
 const AT_POINT_M = 10;
@@ -166,11 +167,25 @@ function extendTrail(drone) {
 }
 
 /**
+ * As on the server, a time from a clock that is well ahead counts as a few minutes ago. It would
+ * otherwise hide the samples of a right clock.
+ * @param {Partial<Api.Motion>} sample
+ * @param {Partial<Api.Motion>} other
+ */
+function isNewer({ time = 0 }, { time: otherTime = 0 }) {
+  const present = now();
+  const [recency, otherRecency] = [time, otherTime].map((each) =>
+    each > present + CLOCK_TOLERANCE_MS ? present - CLOCK_TOLERANCE_MS : each,
+  );
+  return recency === otherRecency ? time > otherTime : recency > otherRecency;
+}
+
+/**
  * @param {Api.Drone} drone
  * @param {Partial<Api.Motion>} sample
  */
 function takeIfNewer(drone, sample) {
-  if ((sample.time ?? 0) > (drone.time ?? 0)) {
+  if (isNewer(sample, drone)) {
     const { time, battery = drone.battery, mode = drone.mode, attitude, speed } = sample;
     const position = fixOf(sample) ?? drone.position;
     Object.assign(drone, { time, battery, mode, attitude, speed, position });

@@ -11,6 +11,7 @@ import {
   DRONE_EXAMPLE,
   DRONE_TOPIC,
   registerExample,
+  registerTask,
   SENSOR_EXAMPLE,
   SENSOR_TOPIC,
 } from "./support/registry.js";
@@ -108,6 +109,31 @@ describe("the console without a ground runtime", () => {
     await sectionOf(page, "Tasks").getByRole("link", { name: "Nose" }).waitFor();
     await page.locator(".vehicle-25").waitFor();
     assert.equal(await page.locator("main img").count(), 0);
+  });
+
+  it("goes on showing a drone's news after a sample from a clock that was ahead", async (t) => {
+    const topic = (await registerTask(stack, 26)).drone;
+    const send = (hoursAhead, battery) =>
+      stack.publishAndWait(
+        topic,
+        JSON.stringify({ time: Date.now() + hoursAhead * 3_600_000, battery }),
+      );
+    await send(2, 63);
+    const page = await openPage(t, stack.url);
+    await page
+      .getByText(/63\s?%/)
+      .first()
+      .waitFor();
+    await page.route("**/drone?*", () => {}); // so that only the stream brings news
+    for (const [hoursAhead, battery] of [
+      [2, 64],
+      [0, 65],
+    ]) {
+      await waitFor(`battery ${battery} to be shown`, async () => {
+        await send(hoursAhead, battery);
+        return (await page.getByText(new RegExp(`${battery}\\s?%`)).count()) > 0;
+      });
+    }
   });
 
   it("registers fixed sensors, and shows the topic that each one publishes on", async (t) => {

@@ -1,5 +1,7 @@
 #include "core/formats/recording.h"
 
+#include <string.h>
+
 #include <sys/mman.h>
 
 enum { RESIDENT_BYTES = 4 << 20 };
@@ -21,4 +23,17 @@ size_t recording_piece_at(struct recording *recording, size_t offset)
 
     recording_count_read(recording, length);
     return length;
+}
+
+bool recording_mentions(struct recording *file, const char *word)
+{
+    size_t word_length = strlen(word);
+
+    for (size_t at = 0, length; (length = recording_piece_at(file, at)) > 0; at += length) {
+        size_t overlap = at > word_length ? word_length : 0;
+        if (memmem(file->bytes + at - overlap, length + overlap, word, word_length)) {
+            return true;
+        }
+    }
+    return false;
 }

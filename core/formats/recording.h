@@ -46,6 +46,9 @@ void recording_count_read(struct recording *recording, size_t count);
  * that piece as read. */
 size_t recording_piece_at(struct recording *recording, size_t offset);
 
+/* Whether the word is anywhere in the bytes. */
+bool recording_mentions(struct recording *file, const char *word);
+
 /* A reader checks the whole file, passes its samples to the sink, and sets `mission` if that is
  * still NULL. */
 typedef bool recording_reader(struct recording *recording, struct recording_sink sink,

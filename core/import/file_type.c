@@ -10,6 +10,7 @@
 #include "core/gdal/elevation_model.h"
 #include "core/import/dataflash.h"
 #include "core/import/readers.h"
+#include "core/import/results.h"
 #include "core/import/ulog.h"
 
 static bool ends_with(const char *name, const char *ending)
@@ -30,29 +31,16 @@ static bool text_begins_with(const struct recording *file, const char *start)
            strncasecmp(file->bytes + at, start, strlen(start)) == 0;
 }
 
-static bool mentions(struct recording *file, const char *word)
-{
-    size_t word_length = strlen(word);
-
-    for (size_t at = 0, length; (length = recording_piece_at(file, at)) > 0; at += length) {
-        size_t overlap = at > word_length ? word_length : 0;
-        if (memmem(file->bytes + at - overlap, length + overlap, word, word_length)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A .json file may be a site or an export. */
 static bool is_export(const char *name, struct recording *file, enum file_use use)
 {
     if (!ends_with(name, ".json")) {
         return use == USE_AS_FLIGHT && text_begins_with(file, "{") &&
-               mentions(file, "\"telemetry\"");
+               recording_mentions(file, "\"telemetry\"");
     }
-    return !text_begins_with(file, "[") &&
-           (mentions(file, "\"requestedAt\"") ||
-            !(mentions(file, "\"coordinates\"") || mentions(file, "\"fileType\"")));
+    return !text_begins_with(file, "[") && (recording_mentions(file, "\"requestedAt\"") ||
+                                            !(recording_mentions(file, "\"coordinates\"") ||
+                                              recording_mentions(file, "\"fileType\"")));
 }
 
 /* A receiver's file often has the track of a walk beside the waypoints that are wanted. */
@@ -63,6 +51,14 @@ static bool is_gpx_flight(struct recording *file, enum file_use use)
     }
     const struct gpx_contents contents = gpx_track_recognise(file);
     return contents.has_timed_track && (use == USE_AS_FLIGHT || !contents.has_waypoints);
+}
+
+/* A track that has been flown round an area may serve as its outline. */
+static bool is_results(struct recording *file, enum file_use use)
+{
+    return text_begins_with(file, "{") || text_begins_with(file, "<")
+               ? use != USE_AS_AREA && results_recognise_layer(file)
+               : results_recognise_table(file);
 }
 
 static bool is_site_name(const char *name)
@@ -119,6 +115,9 @@ static bool is_elevation_model(const char *name, struct recording *file)
 
 static const struct file_type SITE = { FILE_SITE, .title = "a site file" };
 static const struct file_type MODEL = { FILE_ELEVATION_MODEL, .title = "an elevation model" };
+static const struct file_type RESULTS = {
+    FILE_OTHER_RECORD, .title = "a file of results, such as measurements or geotags"
+};
 static const struct file_type EXPORT = { FILE_MISSION_EXPORT, "a mission's export", "export",
                                          recording_read_export };
 static const struct file_type TLOG = { FILE_FLIGHT_LOG, "a MAVLink log", "tlog", tlog_read };
@@ -162,10 +161,8 @@ const struct file_type *file_type_for(const char *name, struct recording *file, 
         return &OUR_CSV;
     }
     enum app_log app = app_log_recognise(file);
-    return app == APP_LOG_NONE ? &SITE : &APP_LOGS[app];
-}
-
-const struct file_type *file_type_of(const char *name, struct recording *file)
-{
-    return file_type_for(name, file, USE_UNSAID);
+    if (app != APP_LOG_NONE) {
+        return &APP_LOGS[app];
+    }
+    return is_results(file, use) ? &RESULTS : &SITE;
 }

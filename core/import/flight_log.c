@@ -6,8 +6,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/telemetry/sample_time.h"
 
-static const double YEAR_2000_MS = 946684800e3;
 static const double YEAR_2200_MS = 7258118400e3;
 
 /* A record that is further than this from the log's true time has a damaged time. */
@@ -31,14 +31,14 @@ struct flight_log flight_log_open(struct recording *recording, struct recording_
 
 bool flight_log_is_true_time(double time_ms)
 {
-    return time_ms >= YEAR_2000_MS && time_ms < YEAR_2200_MS;
+    return time_ms >= (double)SAMPLE_TIME_EARLIEST_MS && time_ms < YEAR_2200_MS;
 }
 
 bool flight_log_read_start(const char *text, int64_t *start_ms, struct error *err)
 {
     return time_from_query(text, "start", start_ms, err) &&
            (flight_log_is_true_time((double)*start_ms) ||
-            FAIL(err, ERROR_INVALID, "bad_time", "start must be between the years 2000 and 2200"));
+            FAIL(err, ERROR_INVALID, "bad_time", "start must be between the years 2002 and 2200"));
 }
 
 /* Later times are better, because a receiver learns the leap seconds only minutes after its first

@@ -47,7 +47,7 @@ struct flight_log {
 struct flight_log flight_log_open(struct recording *recording, struct recording_sink sink,
                                   struct error *err);
 
-/* Whether the time is in the years in which drones keep logs. An unset clock gives 1970 or 1980. */
+/* Whether the time is in the years in which drones keep logs, and so not from an unset clock. */
 bool flight_log_is_true_time(double time_ms);
 
 /* Reads the time that a user gives for recording->start_ms. */

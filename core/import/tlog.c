@@ -23,10 +23,11 @@ struct aircraft {
 struct log {
     struct aircraft aircraft[SYSTEM_COUNT];
     int64_t time_ms; /* of the current record */
+    bool has_true_time;
     struct flight_log flight;
 };
 
-static void find_autopilot(void *context, const struct mavlink_message *message)
+static void survey_message(void *context, const struct mavlink_message *message)
 {
     struct log *log = context;
     struct aircraft *aircraft = &log->aircraft[message->sender.system];
@@ -35,6 +36,7 @@ static void find_autopilot(void *context, const struct mavlink_message *message)
         aircraft->component = message->sender.component;
         aircraft->state = flight_state_unknown();
     }
+    log->has_true_time |= flight_log_is_true_time((double)log->time_ms);
 }
 
 static struct log_state state_of(const struct aircraft *aircraft)
@@ -117,8 +119,10 @@ bool tlog_read(struct recording *recording, struct recording_sink sink, struct e
     struct log *log = memory_new(1, sizeof *log);
 
     log->flight = flight_log_open(recording, sink, err);
-    log->flight.clock.offset_ms = 0;
-    read_records(recording, log, find_autopilot);
+    read_records(recording, log, survey_message);
+    if (log->has_true_time || !recording->start_ms) {
+        log->flight.clock.offset_ms = 0;
+    }
     read_records(recording, log, follow_aircraft);
 
     bool ok = flight_log_close(&log->flight, "positions (GLOBAL_POSITION_INT) from an autopilot");

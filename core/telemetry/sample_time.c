@@ -5,10 +5,6 @@
 
 #include "core/telemetry/times.h"
 
-/* A clock that was never set counts from the start of its program, from 1970, from GPS's 1980, or
- * from a clock chip's 2000. This is September 2001, where times in seconds begin. */
-static const int64_t EARLIEST_TRUE_MS = INT64_C(1000000000000);
-
 /* In milliseconds, these would be thousands of years away. Routes do not convert them, because a
  * huge number there means "no end". */
 static const double MICROSECONDS_FROM = 1e14;
@@ -50,7 +46,7 @@ bool sample_time_read_sent(const struct token *time, int64_t arrived_ms, int64_t
 
         *time_ms = number / per_ms < (double)TIME_MAX_MS ? llround(number / per_ms) : *time_ms;
     }
-    if (*time_ms < EARLIEST_TRUE_MS) {
+    if (*time_ms < SAMPLE_TIME_EARLIEST_MS) {
         return FAIL(err, ERROR_INVALID, "unset_clock",
                     "time is %.*s, which is before September 2001 and so from an unset clock: set "
                     "the sender's clock from GPS or NTP, and send UNIX time",

@@ -3,6 +3,10 @@
 
 #include "core/telemetry/document.h"
 
+/* A clock that was never set counts from the start of its program, from 1970, from GPS's 1980, or
+ * from a clock chip's 2000. This is September 2001, where times in seconds begin. */
+#define SAMPLE_TIME_EARLIEST_MS INT64_C(1000000000000)
+
 /* A clock that is further ahead of the server's than this is taken to be wrong. Past the limit, its
  * samples are refused. */
 enum {

@@ -14,6 +14,10 @@
 /* Batches are small, so that ingest soon gets back to the broker's messages. */
 enum { BATCH_BYTES = 512 << 10, CALL_TIMEOUT_MS = 30000 };
 
+/* Aircraft that a log does not name are numbered from here. No MAVLink system has such an id, so
+ * their flights stay out of the history of the fleet's own vehicles. */
+enum { FIRST_UNNAMED_DRONE_ID = 1001 };
+
 struct importer {
     const json_t *mission;
     struct db *fleet;
@@ -148,6 +152,14 @@ static bool survey_recording(struct recording *recording, recording_reader *read
     return ok;
 }
 
+static void number_drones(json_t *tasks, json_int_t first_id)
+{
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        json_attach(json_array_get(tasks, i), "drone",
+                    json_pack("{s:I}", "droneId", first_id + (json_int_t)i));
+    }
+}
+
 bool importer_check(struct recording *recording, recording_reader *read,
                     const struct import_options *options, struct staging *lists, struct error *err)
 {
@@ -170,8 +182,9 @@ bool importer_check(struct recording *recording, recording_reader *read,
     }
     if (options->drone_id) {
         recording->names_no_drone = false;
-        json_attach(json_array_get(tasks, 0), "drone",
-                    json_pack("{s:I}", "droneId", (json_int_t)options->drone_id));
+        number_drones(tasks, options->drone_id);
+    } else if (recording->names_no_drone) {
+        number_drones(tasks, FIRST_UNNAMED_DRONE_ID);
     }
     return true;
 }
@@ -285,7 +298,7 @@ bool importer_load(struct recording *recording, recording_reader *read, struct s
     *summary = (struct import_summary){
         .exported_id = json_integer_at(recording->mission, "missionId"),
         .skipped_bytes = recording->skipped_bytes,
-        .assumed_drone_id = recording->names_no_drone,
+        .assumed_drone_id = recording->names_no_drone ? FIRST_UNNAMED_DRONE_ID : 0,
     };
     if (importer.fleet && recording->is_inexact) {
         importer.telemetry = db_open_telemetry_to_read(DATA_TELEMETRY_DB, err);

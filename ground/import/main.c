@@ -34,11 +34,11 @@ static json_t *import(const json_t *input, struct recording *file, struct error 
     struct error why;
 
     if (!type->read) {
-        error_set(err, ERROR_INVALID, "not_a_flight_log",
-                  "this is %s. The logs that Bandada reads are " FLIGHT_LOG_FORMATS
-                  "; import a site or a model in the Site view",
-                  type->kind == FILE_SITE ? "neither a flight log nor a mission's export"
-                                          : type->title);
+        error_set(
+            err, ERROR_INVALID, "not_a_flight_log",
+            "this is %s. The logs that Bandada reads are " FLIGHT_LOG_FORMATS "%s",
+            type->kind == FILE_SITE ? "neither a flight log nor a mission's export" : type->title,
+            type->kind == FILE_OTHER_RECORD ? "" : "; import a site or a model in the Site view");
         return NULL;
     }
     text_copy(name, sizeof name,

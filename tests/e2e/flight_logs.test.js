@@ -93,8 +93,9 @@ describe("flight logs", () => {
       stored: 5,
       duplicates: 0,
       skippedBytes: 0,
-      assumedDroneId: 1,
+      assumedDroneId: 1001,
     });
+    assert.equal((await samplesOf(missionId))[0].droneId, 1001, "and not one of our own vehicles");
     assert.deepEqual(await stack.post("/mission/import?name=b.csv", log), {
       ...report,
       stored: 0,

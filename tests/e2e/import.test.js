@@ -123,6 +123,7 @@ describe("a flown mission's export", () => {
   let early;
   let exported;
   let measurements;
+  const results = new Map();
   before(async () => {
     const stack = await startStack("sim", ["--vehicles", "2", "--speed", "30"]);
     try {
@@ -142,6 +143,21 @@ describe("a flown mission's export", () => {
         );
       });
       measurements = (await stack.request("GET", "/measurement?format=csv")).text;
+      const [{ taskId, sensorId }] = JSON.parse(exported).readings;
+      for (const route of [
+        ...["csv", "geojson"].flatMap((format) => [
+          `measurement?format=${format}`,
+          `field?format=${format}`,
+          `field?grid=10&format=${format}`,
+        ]),
+        ...["geojson", "kml"].map((format) => `telemetry/mission/1?format=${format}`),
+        ...["geojson", "kml", "gpx"].map(
+          (format) => `telemetry/task/${taskId}/sensor/${sensorId}?format=${format}`,
+        ),
+        "mission/1/shots?format=csv",
+      ]) {
+        results.set(route, (await stack.request("GET", `/${route}`)).text);
+      }
       assert.equal((await stack.get("/measurement?pointId=2")).measurements.length, 1);
       await stack.assertRefused("GET", "/measurement?missionId=9", undefined, 404, /no mission 9/);
     } finally {
@@ -161,6 +177,19 @@ describe("a flown mission's export", () => {
     );
     assert.match(first, /,,[1-9]\d*$/); // a single measurement has a sensor, but no sequence
     assert.equal(rest.length, 2);
+  });
+
+  it("has results that are never taken for a site, whose points they would move", async (t) => {
+    const data = temporaryFolder(t);
+    for (const [route, text] of results) {
+      const file = fileWith(t, "results", text);
+      const { stderr } = await run("bandada", ["import", file, "--data", data]);
+      assert.match(
+        stderr,
+        /this is a file of results/,
+        `${route}: ${stderr} ${text.slice(0, 200)}`,
+      );
+    }
   });
 
   it("imports into an empty folder and exports the same again", async (t) => {
@@ -295,6 +324,25 @@ test("a flight log keeps its own times and each aircraft apart, despite damage",
   });
   assert.equal(telemetry[0].speed.x, -1.5);
   assert.equal((await stack.get("/mission/1")).name, "two.tlog");
+});
+
+test("a MAVLink log from an unset clock keeps its times, unless it is given a start", async (t) => {
+  const logFrom = (firstMs) =>
+    Buffer.concat([
+      record(firstMs, 7, mavlink.minimal.Heartbeat, { autopilot: 3 }),
+      ...[firstMs, firstMs + 500].map((time) =>
+        record(time, 7, mavlink.common.GlobalPositionInt, { lat: 418151715, lon: -26511915 }),
+      ),
+    ]);
+  const stack = await startOn(t, temporaryFolder());
+  await importInto(stack.data, fileWith(t, "a.tlog", logFrom(1000)));
+  await importInto(stack.data, fileWith(t, "b.tlog", logFrom(2000)), "--start", String(T));
+
+  const { telemetry } = await stack.get(`/telemetry/drone/7/start/0/end/${2 * T}`);
+  assert.deepEqual(
+    telemetry.map(({ time }) => time),
+    [1000, 1500, T, T + 500],
+  );
 });
 
 test("a real ArduCopter's landing imports once", needsTestData, async (t) => {

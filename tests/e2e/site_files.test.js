@@ -193,6 +193,8 @@ describe("a site file", () => {
     }
     tool("ogr2ogr", "bad.xlsx", "Bad.csv");
     await refuse("bad.xlsx", "", /sheet 'Bad', line 3: the latitude 97/);
+    tool("ogr2ogr", "log.xlsx", path.join(checkout, "tests/files/logs/flight-log.csv"));
+    await refuse("log.xlsx", "", /the sheet 'flight-log' is a flight log/);
   });
 
   it("that has no lines names the feature that is wrong, and is never read in part", async () => {

@@ -41,7 +41,7 @@ static inline int fuzz_flight_log(recording_reader *read, const uint8_t *bytes, 
     struct payload checked = { 0 };
     struct error err;
 
-    file_type_of("", &file);
+    file_type_for("", &file, USE_UNSAID);
     read(&file, (struct recording_sink){ check_sample, &checked, check_event }, &err);
     json_decref(file.mission);
     payload_free(&checked);

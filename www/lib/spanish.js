@@ -38,8 +38,8 @@ export default {
     "Este registro no indica su fecha ni su hora. Indica cuándo empieza.",
   "This log has been imported before, so nothing was added.":
     "Este registro ya se había importado, así que no se ha añadido nada.",
-  "Without an id, the flight belongs to the drone that the log names, or to drone 1.":
-    "Sin id, el vuelo se asigna al dron que indique el registro, o al dron 1.",
+  "Without an id, the flight belongs to the drone that the log names, or to drone 1001.":
+    "Sin id, el vuelo se asigna al dron que indique el registro, o al dron 1001.",
   aborted: "abortada",
   "about {estimate}, estimated": "aprox. {estimate}, estimado",
   "about {estimate}, forecast {ahead} s ahead": "aprox. {estimate}, previsto a {ahead} s",

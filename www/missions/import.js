@@ -65,7 +65,9 @@ function importForm(file, signal, close) {
   return ui.form(
     store,
     fields,
-    ui.hint(t("Without an id, the flight belongs to the drone that the log names, or to drone 1.")),
+    ui.hint(
+      t("Without an id, the flight belongs to the drone that the log names, or to drone 1001."),
+    ),
     ui.row(h("button", { className: "primary" }, t("Import")), ui.button(t("Cancel"), close)),
     status,
   );

@@ -193,14 +193,19 @@ static bool check_has_something(const struct site *site, struct error *err)
                      skip ? skip->text : "");
 }
 
-/* A flight log has a position in every row, and would otherwise become thousands of points. */
-static bool check_is_no_flight(const char *bytes, size_t length, struct site_options options,
-                               struct error *err)
+bool site_check_is_no_record(const char *bytes, size_t length, struct site_options options,
+                             struct error *err)
 {
     const struct file_type *type = file_type_for(options.name ? options.name : "",
                                                  &(struct recording){ bytes, .length = length },
                                                  options.areas_as ? USE_AS_AREA : USE_UNSAID);
 
+    if (type->kind == FILE_OTHER_RECORD) {
+        return FAIL(err, ERROR_INVALID, "not_a_site",
+                    "this is %s, not a site file; to make points of its places, keep only their "
+                    "names and coordinates",
+                    type->title);
+    }
     return type->kind != FILE_FLIGHT_LOG ||
            FAIL(err, ERROR_INVALID, "is_flight_log",
                 "this is %s, not a site file; import it with `bandada import`, under Missions, or "
@@ -214,7 +219,7 @@ static bool read_site(const char *bytes, size_t length, struct site_reading *rea
     const char *crs = reading->options.crs;
     bool ok = (!crs || text_is_utf8(crs, strlen(crs)) ||
                FAIL(err, ERROR_INVALID, "bad_crs", "a projection is named as EPSG:N")) &&
-              check_is_no_flight(bytes, length, reading->options, err) &&
+              site_check_is_no_record(bytes, length, reading->options, err) &&
               read_by_content(length ? bytes : "", length, reading, err) &&
               area_kinds_use_paths(reading, err);
 

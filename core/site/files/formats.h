@@ -14,6 +14,11 @@ site_reader site_read_polygon, site_read_zip, site_read_shapefile, site_read_geo
 site_reader site_read_csv;
 #define SITE_NO_TABLE "no_table"
 
+/* Fails for a flight log or a file of results. These have a place in every row, and would otherwise
+ * become thousands of points, or move the points whose ids they have. */
+bool site_check_is_no_record(const char *bytes, size_t length, struct site_options options,
+                             struct error *err);
+
 /* Always fails, with a message that names the file for what it is. */
 site_reader site_read_unknown;
 

@@ -110,7 +110,7 @@ int command_import(int argc, char **argv)
         { "dry-run", OPTION_SWITCH, &is_dry_run,
           .help = "show a site or a model, and store nothing" },
         { "drone", OPTION_INTEGER, &drone_id, "ID",
-          "the drone that flew a log (default its MAVLink system id, or 1)", .min = 1,
+          "the drone that flew a log (default its MAVLink system id, or 1001)", .min = 1,
           .max = (double)ID_MAX },
         { "start", OPTION_TEXT, &start, "TIME", .help = "when a log without true times starts" },
     };
@@ -144,9 +144,9 @@ int command_import(int argc, char **argv)
         return server_finish(&server, false, &err);
     }
     const struct file_type *type = file_type_for(path, &recording, use);
-    if (type->read ? as || is_dry_run : drone_id || start) {
+    if (type->read ? as || crs || is_dry_run : drone_id || start) {
         options_refuse(usage.name, "%s is %s; %s", path, type->title,
-                       type->read ? "--as and --dry-run are for a site"
+                       type->read ? "--as, --crs and --dry-run are for a site"
                                   : "--drone and --start are for a flight log");
     }
     if (type->kind == FILE_ELEVATION_MODEL ? as : altitude_unit) {

@@ -459,6 +459,16 @@ TEST(a_gpx_track_may_be_cut_short)
     assert_int_equal(recording.skipped_bytes, strlen("<trkpt la"));
 }
 
+TEST(a_clock_chips_first_days_are_no_true_time)
+{
+    const char *log = "time(millisecond),datetime(utc),latitude,longitude\n"
+                      "0,2000-01-01 00:02:00,37.5,-2.25\n";
+
+    assert_contains(read_text(log), "--start");
+    buffer_append_text(&file, log);
+    assert_string_equal(read_from(NOON_MS), "1@0" HERE);
+}
+
 TEST(a_flight_is_told_from_a_site_that_looks_like_one)
 {
     const char *track = "<gpx>" TRACK(POINT("12:00:00Z")) "</gpx>";
@@ -510,6 +520,7 @@ int main(void)
         cmocka_unit_test(a_table_that_could_be_misread_is_refused),
         cmocka_unit_test(gpx_tracks_that_overlap_in_time_are_different_aircraft),
         cmocka_unit_test(a_gpx_track_may_be_cut_short),
+        cmocka_unit_test(a_clock_chips_first_days_are_no_true_time),
         cmocka_unit_test(a_flight_is_told_from_a_site_that_looks_like_one),
     };
 

@@ -117,7 +117,7 @@ static bool is_elevation_model(const char *path)
 
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
            file_map(path, &file.bytes, &file.length, &ignored) &&
-           file_type_of(path, &file)->kind == FILE_ELEVATION_MODEL;
+           file_type_for(path, &file, USE_UNSAID)->kind == FILE_ELEVATION_MODEL;
 }
 
 static bool read_site(struct sim *sim, struct error *err)

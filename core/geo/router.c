@@ -7,10 +7,10 @@
 
 /* ArduCopter's return to launch goes round a circle by the same hexagon, so it finds a route
  * wherever we do. */
-enum { CIRCLE_NODES = 6 };
+enum { CIRCLE_NODES = ZONE_CIRCLE_TURNS };
 
-/* A corner has at most two nodes, so no zones that fit have more nodes than the most circles. */
-enum { MAX_NODES = CIRCLE_NODES * ZONES_MAX };
+/* A corner has at most two nodes, which is one more than ArduCopter gives it. */
+enum { MAX_NODES = ZONES_MAX_TURNS + ZONES_MAX_CORNERS };
 _Static_assert(MAX_NODES < UINT8_MAX, "a node's number is a byte, here and in ArduCopter");
 
 enum {

@@ -24,14 +24,21 @@ size_t zone_bytes(const struct zone *zone)
                               : ZONE_POLYGON_BYTES + ZONE_CORNER_BYTES * zone->corner_count;
 }
 
+size_t zone_turns(const struct zone *zone)
+{
+    return zone->radius_m > 0 ? ZONE_CIRCLE_TURNS : zone->corner_count;
+}
+
 static bool check_capacity(const struct zones *zones, const struct zone *zone, struct error *err)
 {
     size_t bytes = zone_bytes(zone);
+    size_t turns = zone_turns(zone);
 
     FOR_EACH_ZONE (other, zones) {
         bytes += zone_bytes(other);
+        turns += zone_turns(other);
     }
-    return (zones->count < ZONES_MAX && bytes <= ZONES_MAX_BYTES &&
+    return (zones->count < ZONES_MAX && bytes <= ZONES_MAX_BYTES && turns <= ZONES_MAX_TURNS &&
             zones->corner_count + zone->corner_count <= ZONES_MAX_CORNERS) ||
            FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
                 "with %s, the fence and keep-out areas do not fit in an autopilot", zone->label);

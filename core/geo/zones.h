@@ -8,12 +8,18 @@
 #include "core/config/margins.h"
 #include "core/geo/plane.h"
 
-/* ArduCopter keeps its fence in 560 bytes, of which a header and an end mark take five. The other
- * two limits follow from that one. */
+/* ArduCopter keeps its fence in 560 bytes, of which a header and an end mark take five. */
 enum { ZONES_MAX_BYTES = 555, ZONE_CIRCLE_BYTES = 13, ZONE_POLYGON_BYTES = 2 };
 enum { ZONE_CORNER_BYTES = 8 };
+
+/* ArduCopter's planner turns at each corner of a polygon, and at six places round a circle. It
+ * keeps 8 bytes for each pair of those turning points that see each other, and the aircraft hovers
+ * if the memory runs out. This limit holds the pairs to 66 KB. */
+enum { ZONES_MAX_TURNS = 130, ZONE_CIRCLE_TURNS = 6 };
+
+/* These follow from the limits above. The most zones that fit are 14 circles and 14 triangles. */
 enum {
-    ZONES_MAX = ZONES_MAX_BYTES / ZONE_CIRCLE_BYTES,
+    ZONES_MAX = 28,
     ZONES_MAX_CORNERS = (ZONES_MAX_BYTES - ZONE_POLYGON_BYTES) / ZONE_CORNER_BYTES,
 };
 
@@ -45,6 +51,9 @@ struct zones {
 
 /* How much of ZONES_MAX_BYTES the zone takes. */
 size_t zone_bytes(const struct zone *zone);
+
+/* How many of ZONES_MAX_TURNS the zone takes. */
+size_t zone_turns(const struct zone *zone);
 
 /* Adds a zone, rounded as the radio rounds it, so that the ground and the vehicles hold identical
  * zones. Fails if there are too many zones or corners, if the shape has no clear inside, or if an

@@ -1,5 +1,8 @@
 /* Dynamic programming over the tree of groups. For each number of bytes, a group's best plan is one
- * of its own versions, or the best way to split those bytes between its halves. */
+ * of its own versions, or the best way to split those bytes between its halves.
+ *
+ * Only circles can use up the planner's turning points before the bytes. If the best plan does
+ * that, circles are charged more and more bytes until it does not. */
 #include "core/geo/simplify/budget.h"
 
 #include <stdlib.h>
@@ -8,6 +11,7 @@
 
 struct plan {
     size_t bytes;
+    size_t turns;
     double loss_m2;
     const struct group *group; /* these two are NULL if the plan is made of two others */
     const struct version *version;
@@ -39,20 +43,21 @@ static void offer_splits(struct table *table, const struct plans *first, const s
         const struct plan *a = &first->list[i];
         for (size_t j = 0; j < second->count; j++) {
             const struct plan *b = &second->list[j];
-            offer(table, (struct plan){ a->bytes + b->bytes, a->loss_m2 + b->loss_m2,
-                                        .halves = { a, b } });
+            offer(table, (struct plan){ a->bytes + b->bytes, a->turns + b->turns,
+                                        a->loss_m2 + b->loss_m2, .halves = { a, b } });
         }
     }
 }
 
-static void offer_versions(struct table *table, const struct group *group)
+static void offer_versions(struct table *table, const struct group *group, size_t surcharge_bytes)
 {
     for (size_t i = 0; i < group->versions.count; i++) {
         const struct version *version = &group->versions.list[i];
         const struct zone zone = { .radius_m = version->radius_m,
                                    .corner_count = version->corner_count };
-        offer(table,
-              (struct plan){ zone_bytes(&zone), version->loss_m2, group, .version = version });
+        size_t bytes = zone_bytes(&zone) + (zone.radius_m > 0 ? surcharge_bytes : 0);
+        offer(table, (struct plan){ bytes, zone_turns(&zone), version->loss_m2, group,
+                                    .version = version });
     }
 }
 
@@ -91,7 +96,10 @@ static void choose(const struct plan *whole, const struct groups *groups,
     }
 }
 
-bool budget_choose(const struct groups *groups, const struct version **chosen)
+enum outcome { CHOSEN, TOO_MANY_BYTES, TOO_MANY_TURNS };
+
+static enum outcome try_surcharge(const struct groups *groups, size_t surcharge_bytes,
+                                  const struct version **chosen)
 {
     struct table *table = memory_new(1, sizeof *table);
     /* First those of each group, and then those of more and more of the outermost groups. */
@@ -104,7 +112,7 @@ bool budget_choose(const struct groups *groups, const struct version **chosen)
         if (group->outline_count > 1) {
             offer_splits(table, &plans[group->halves[0]], &plans[group->halves[1]]);
         }
-        offer_versions(table, group);
+        offer_versions(table, group, surcharge_bytes);
         plans[i] = take_plans(table);
         if (!group->is_joined && so_far) {
             offer_splits(table, so_far, &plans[i]);
@@ -114,14 +122,27 @@ bool budget_choose(const struct groups *groups, const struct version **chosen)
             so_far = &plans[i];
         }
     }
-    bool fits = so_far && so_far->count > 0;
-    if (fits) {
-        choose(&so_far->list[so_far->count - 1], groups, chosen);
+    const struct plan *best = so_far && so_far->count > 0 ? &so_far->list[so_far->count - 1] : NULL;
+    enum outcome outcome = best ? TOO_MANY_TURNS : TOO_MANY_BYTES;
+
+    if (best && best->turns <= ZONES_MAX_TURNS) {
+        choose(best, groups, chosen);
+        outcome = CHOSEN;
     }
     for (size_t i = 0; i < count; i++) {
         free(plans[i].list);
     }
     free(plans);
     free(table);
-    return fits;
+    return outcome;
+}
+
+bool budget_choose(const struct groups *groups, const struct version **chosen)
+{
+    enum outcome outcome = TOO_MANY_TURNS;
+
+    for (size_t surcharge_bytes = 0; outcome == TOO_MANY_TURNS; surcharge_bytes++) {
+        outcome = try_surcharge(groups, surcharge_bytes, chosen);
+    }
+    return outcome == CHOSEN;
 }

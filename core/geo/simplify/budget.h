@@ -4,5 +4,5 @@
 #include "core/geo/simplify/groups.h"
 
 /* Sets `chosen[i]` to the version in which group i is flown, and leaves the other entries alone.
- * No other choice from these groups loses less. Returns false if no choice fits. */
+ * Returns false if no choice fits. */
 bool budget_choose(const struct groups *groups, const struct version **chosen);

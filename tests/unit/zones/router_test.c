@@ -154,7 +154,7 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
     uint8_t datagram[MESH_MAX_DATAGRAM];
     struct error err;
 
-    for (size_t i = 0; i < ZONES_MAX; i++) {
+    for (size_t i = 0; i < ZONES_MAX_TURNS / ZONE_CIRCLE_TURNS; i++) {
         const struct zone widest = { false, 50000, 9999.99, .corner_count = 1 };
         const struct geo_point centre = { -80 + (double)i / 1000, -179 };
         assert_succeeds(zones_add(&zones, widest, &centre, &err), err);

@@ -207,6 +207,7 @@ static double check_containment(struct sketch *sketch, double size_m)
     double allowed = 0;
     double kept = 0;
     size_t bytes = 5;
+    size_t turns = 0;
 
     check_edges(sketch);
     for (int i = 0; i < 1000; i++) {
@@ -221,8 +222,10 @@ static double check_containment(struct sketch *sketch, double size_m)
     }
     FOR_EACH_ZONE (zone, zones) {
         bytes += zone->radius_m > 0 ? 13 : 2 + 8 * zone->corner_count;
+        turns += zone->radius_m > 0 ? 6 : zone->corner_count;
     }
     assert_in_range(bytes, 0, 560);
+    assert_in_range(turns, 0, 130);
     return kept / allowed;
 }
 
@@ -339,18 +342,43 @@ TEST(any_scribble_is_either_refused_or_flown_on_the_safe_side)
     assert_in_range(flown_count, 60, 600);
 }
 
-TEST(a_fence_and_forty_masts_are_flown_just_as_they_were_drawn)
+TEST(masts_are_flown_as_drawn_until_the_planner_has_too_many_turning_points)
 {
     struct sketch *sketch = new_sketch(1);
 
     add_box(sketch, true, -50, -50, 500, 500);
     for (int i = 0; i < 40; i++) {
         add_mast(sketch, 60 * (i % 8), 80 * (i % 5), 6);
+        run(sketch);
+        assert_int_equal(sketch->flown.is_simplified, i >= 21);
+        assert_true(check_containment(sketch, 500) > 0.85);
     }
-    run(sketch);
-    assert_false(sketch->flown.is_simplified);
-    assert_int_equal(sketch->flown.zones.count, 41);
     free_sketch(sketch);
+}
+
+/* Version 0.1 stored up to 16 shapes and 70 corners, and counted a circle as two corners. */
+TEST(every_full_site_of_the_first_release_is_flown)
+{
+    for (uint64_t seed = 0; seed < 64; seed++) {
+        struct sketch *sketch = new_sketch(seed);
+        size_t corners_left = 70;
+        for (int i = 0; i < (int)(seed % 16); i++) {
+            const struct geo_offset spot = plane_moved((struct geo_offset){ 0 }, 0.4 * i, 200);
+            bool is_mast = random_below(&sketch->random, 3) >= seed / 16;
+            if (is_mast) {
+                add_mast(sketch, spot.north_m, spot.east_m, 8);
+            } else {
+                add_box(sketch, false, spot.north_m, spot.east_m, spot.north_m + 20,
+                        spot.east_m + 30);
+            }
+            corners_left -= is_mast ? 2 : 4;
+        }
+        draw_blob(sketch, 0, 0, 600, corners_left, 0);
+        end_shape(sketch, true, 0, INFINITY);
+        run(sketch);
+        assert_true(check_containment(sketch, 800) > 0.97);
+        free_sketch(sketch);
+    }
 }
 
 TEST(seventy_corners_are_more_than_arducopter_stores)
@@ -510,7 +538,8 @@ int main(void)
         cmocka_unit_test(
             generated_sites_err_only_on_the_safe_side_and_keep_their_pad_and_most_points),
         cmocka_unit_test(any_scribble_is_either_refused_or_flown_on_the_safe_side),
-        cmocka_unit_test(a_fence_and_forty_masts_are_flown_just_as_they_were_drawn),
+        cmocka_unit_test(masts_are_flown_as_drawn_until_the_planner_has_too_many_turning_points),
+        cmocka_unit_test(every_full_site_of_the_first_release_is_flown),
         cmocka_unit_test(seventy_corners_are_more_than_arducopter_stores),
         cmocka_unit_test(masts_outside_the_fence_cost_nothing),
         cmocka_unit_test(rows_of_poles_become_strips_with_the_lanes_between_them_open),

@@ -102,6 +102,7 @@ static void check_prearm(const struct autopilot *autopilot, struct findings *fin
 static void check_parameters(const struct preflight_check *check, struct findings *findings)
 {
     const struct parameters *parameters = &check->autopilot->parameters;
+    const struct planner_memory *memory = &check->autopilot->planner_memory;
 
     for (size_t i = 0; i < parameters->facts.rule_count; i++) {
         struct buffer text = { 0 };
@@ -114,6 +115,12 @@ static void check_parameters(const struct preflight_check *check, struct finding
     if (!geofence_is_current(check->geofence)) {
         note(findings, false, "parameter",
              "the fence cannot be judged, as the site's zones have not arrived from the ground");
+    }
+    if (memory->needed_bytes > 0) {
+        note(findings, planner_memory_is_enough(memory), "parameter",
+             "a return round the site's zones can take %zu KB of the autopilot's memory, and it "
+             "has reported %zu KB free",
+             (memory->needed_bytes + 1023) / 1024, memory->free_bytes / 1024);
     }
     if (!check->config->sets_parameters && parameters_could_be_corrected(parameters)) {
         note(findings, false, "parameter", "--set-parameters corrects most of these parameters");

@@ -13,6 +13,10 @@ static const double AUTOPILOT_MARGIN_M = 5;
 /* Beyond this distance, one tangent plane is too inaccurate. */
 static const double FARTHEST_M = 100000;
 
+/* A circle has 13 bytes and 6 turns, and a triangle has 26 and 3. So 3 times a zone's bytes and 13
+ * times its turns come to at least 117. */
+_Static_assert(ZONES_MAX == (3 * ZONES_MAX_BYTES + 13 * ZONES_MAX_TURNS) / 117, "see zones.h");
+
 static double rounded(double value, double parts)
 {
     return round(value * parts) / parts;

@@ -35,6 +35,7 @@ static const struct definition {
     { MAVLINK_SET_POSITION_TARGET_LOCAL_NED, 143, sizeof(struct mavlink_position_target) },
     { MAVLINK_SET_POSITION_TARGET_GLOBAL_INT, 5, sizeof(struct mavlink_global_target) },
     { MAVLINK_AUTOPILOT_VERSION, 178, sizeof(struct mavlink_autopilot_version) },
+    { MAVLINK_MEMINFO, 208, sizeof(struct mavlink_meminfo) },
     { MAVLINK_EKF_STATUS_REPORT, 71, sizeof(struct mavlink_ekf_status_report) },
     { MAVLINK_EXTENDED_SYS_STATE, 130, sizeof(struct mavlink_extended_sys_state) },
     { MAVLINK_STATUSTEXT, 83, sizeof(struct mavlink_statustext) },

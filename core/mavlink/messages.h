@@ -1,6 +1,6 @@
 /* The MAVLink messages that we use, from the public definitions (common.xml, and
- * ardupilotmega.xml for EKF_STATUS_REPORT and CAMERA_FEEDBACK). Each struct is its payload: fields
- * in wire order, widest first, then the MAVLink 2 extensions. */
+ * ardupilotmega.xml for MEMINFO, EKF_STATUS_REPORT and CAMERA_FEEDBACK). Each struct is its
+ * payload: fields in wire order, widest first, then the MAVLink 2 extensions. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,6 +31,7 @@ enum mavlink_id {
     MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
     MAVLINK_SET_POSITION_TARGET_GLOBAL_INT = 86,
     MAVLINK_AUTOPILOT_VERSION = 148,
+    MAVLINK_MEMINFO = 152,
     MAVLINK_CAMERA_FEEDBACK = 180,
     MAVLINK_EKF_STATUS_REPORT = 193,
     MAVLINK_EXTENDED_SYS_STATE = 245,
@@ -190,6 +191,11 @@ struct mavlink_autopilot_version {
     uint8_t middleware_custom_version[8], os_custom_version[8];
 };
 
+struct mavlink_meminfo {
+    uint16_t brkval, freemem;
+    uint32_t freemem32;
+};
+
 struct mavlink_ekf_status_report {
     float velocity_variance, pos_horiz_variance, pos_vert_variance;
     float compass_variance, terrain_alt_variance;
@@ -280,6 +286,7 @@ struct mavlink_message {
         struct mavlink_position_target position_target;
         struct mavlink_global_target global_target;
         struct mavlink_autopilot_version autopilot_version;
+        struct mavlink_meminfo meminfo;
         struct mavlink_ekf_status_report ekf_status_report;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;

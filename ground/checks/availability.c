@@ -71,6 +71,10 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "has a pad-height outside -100 to 25 m, on a site with no elevation model: give "
                "the height above the site's datum, not above sea level";
     }
+    if (status->hindrance == HINDRANCE_PLANNER_MEMORY) {
+        return "has not shown that its autopilot has the memory to return round the fence and "
+               "keep-out areas: reboot the autopilot, or draw fewer circles and corners";
+    }
     if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
         return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
                "fix, or widen the spacing";

@@ -305,7 +305,8 @@ bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle)
            hindrance == HINDRANCE_WARMING_UP || hindrance == HINDRANCE_OTHER_HEIGHTS ||
            hindrance == HINDRANCE_SYSTEM_ID || hindrance == HINDRANCE_PREARM ||
            hindrance == HINDRANCE_POOR_ALTITUDE || hindrance == HINDRANCE_OTHER_SPACING ||
-           hindrance == HINDRANCE_TERRAIN || hindrance == HINDRANCE_PAD_HEIGHT;
+           hindrance == HINDRANCE_TERRAIN || hindrance == HINDRANCE_PAD_HEIGHT ||
+           hindrance == HINDRANCE_PLANNER_MEMORY;
 }
 
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)

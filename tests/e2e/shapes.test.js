@@ -226,14 +226,14 @@ test("a mission's measurements, telemetry and field open as layers with numbers"
 });
 
 test(
-  "ArduCopter stores 40 masts, and returns between them by itself",
+  "ArduCopter takes the zones for 40 masts, and returns round them by itself",
   needsArducopter,
   async (t) => {
     const masts = times(40, (i) => at(25 + 50 * (i % 4), 15 + 30 * Math.floor(i / 4)));
     const { stack, follow } = await startSitl(t, { vehicles: 1, speed: 5 });
     await stack.post("/area", { kind: "fence", corners: clockwiseBox(-80, -40, 240, 340) });
     await stack.post("/point/import", mastsFile(masts, 3));
-    assert.equal((await stack.get("/site")).flownZones, null);
+    assert.ok((await stack.get("/site")).flownZones.length > 15);
 
     const truth = await follow();
     let nearest = Infinity;

@@ -3,6 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/site/site_json.h"
+#include "sql/db/query.h"
 #include "sql/site/site.h"
 #include "tests/support/flights.h"
 #include "vehicle/sim/arducopter/state.h"
@@ -184,6 +185,61 @@ TEST(a_fleet_flies_among_more_masts_than_an_autopilot_stores)
     fleet_free(fleet);
 }
 
+/* Sixteen masts have 96 turning points, which can take 48 KB. */
+static void draw_row_of_masts(struct fleet *fleet, int count)
+{
+    struct site site = { 0 };
+    struct error err;
+
+    for (int i = 0; i < count; i++) {
+        struct site_area mast = { .kind = KIND_KEEP_OUT, .radius_m = 3 };
+        shape_add_corner(&mast.shape, geo_moved(FLEET_ORIGIN, (struct geo_offset){ 40 * i, -200 }),
+                         0, &err);
+        assert_succeeds(site_add_area(&site, &mast, &err), err);
+    }
+    assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
+    site_free(&site);
+}
+
+TEST(a_vehicle_whose_autopilot_lacks_the_memory_for_the_zones_stays_down)
+{
+    struct fleet *fleet = fleet_of(2);
+    struct error err;
+
+    fleet->aircraft[0].copter->config.free_bytes = 47 * 1024;
+    fleet->aircraft[1].copter->config.free_bytes = 48 * 1024;
+    draw_row_of_masts(fleet, 16);
+    fleet_run_for(fleet, 15);
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2]")), 2);
+    assert_true(fleet_reports(fleet, 1, "hindrance", "draw fewer circles and corners"));
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
+
+    assert_succeeds(site_part_remove(fleet->db, KIND_AREA, 16, &err), err);
+    fleet_run_for(fleet, 15);
+    assert_each_measured_once(
+        fleet, fleet_finish(fleet, fleet_request(fleet, "{\"points\": [3], \"vehicles\": [1]}")),
+        1);
+    fleet_free(fleet);
+}
+
+TEST(a_flying_vehicle_takes_new_zones_only_if_its_autopilot_has_the_memory)
+{
+    for (int has_memory = 0; has_memory < 2; has_memory++) {
+        struct fleet *fleet = fleet_of(1);
+
+        fleet->aircraft[0].copter->config.free_bytes = has_memory ? 0 : 20 * 1024;
+        fleet_request(fleet, "[16]");
+        run_until_north_of(fleet, 1, 90);
+        draw_row_of_masts(fleet, 16);
+        fleet_run_for(fleet, 9);
+        assert_int_equal(fleet_has_acknowledged_zones(fleet, 1), has_memory);
+        assert_int_equal(fleet->aircraft[0].copter->fence.zones.count, has_memory ? 16 : 0);
+        fleet_run_for(fleet, 240);
+        rules_check_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
 static int64_t zones_revision(struct fleet *fleet)
 {
     int64_t revision;
@@ -241,6 +297,72 @@ TEST(simpler_zones_make_room_for_a_new_point_only_while_the_fleet_is_down)
     assert_int_equal(zones_revision(fleet), revision + 1);
     fleet_run_for(fleet, 2);
     assert_succeeds(fleet_try_request(fleet, "[99]", &err), err);
+    fleet_free(fleet);
+}
+
+/* Version 0.1.0 stored this, which is 2 bytes more than an autopilot does. */
+TEST(a_fence_of_seventy_corners_with_no_stored_zones_opens_whole_and_is_flown)
+{
+    struct geo_offset corners[70];
+    struct fleet *fleet = fleet_of(1);
+    struct site site = { 0 };
+    struct error err;
+
+    for (size_t i = 0; i < COUNT_OF(corners); i++) {
+        corners[i] = plane_moved((struct geo_offset){ 120, 60 }, M_PI * (double)i / 35, 300);
+    }
+    draw(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = COUNT_OF(corners) });
+    assert_succeeds(db_execute(fleet->db, "DELETE FROM flown_zone", NULL, &err), err);
+    fleet_run_for(fleet, 15);
+    assert_succeeds(site_load(fleet->db, false, &site, &err), err);
+    assert_int_equal(site.areas[0].shape.count, 70 + 1); /* the first corner ends the ring */
+    assert_int_equal(fleet->aircraft[0].copter->fence.zones.corner_count, 69);
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[16]")), 1);
+    site_free(&site);
+    fleet_free(fleet);
+}
+
+static void change_area(struct fleet *fleet, int64_t id, json_t *changes)
+{
+    struct error err;
+
+    assert_succeeds(json_discard(site_part_change(fleet->db, KIND_AREA, id, changes, &err)), err);
+    json_decref(changes);
+}
+
+static bool stored_zones_forbid(struct fleet *fleet, struct geo_offset spot, double height_m)
+{
+    struct zones zones;
+    struct error err;
+
+    assert_succeeds(geofence_load_zones(fleet->db, &zones, &err), err);
+    return zones_edge_distance_m(&zones, geo_moved(FLEET_ORIGIN, spot), height_m) < 0;
+}
+
+TEST(the_stored_zones_follow_every_kind_of_edit)
+{
+    const struct geo_offset spot = { 120, -200 };
+    struct fleet *fleet = fleet_among_masts(1);
+    int64_t id =
+        fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 120, -250 }), 10, 20 });
+    struct error err;
+
+    assert_false(stored_zones_forbid(fleet, spot, 0));
+    change_area(fleet, id, json_pack("{s:i}", "radius", 60));
+    assert_true(stored_zones_forbid(fleet, spot, 0));
+    assert_false(stored_zones_forbid(fleet, spot, 60));
+    change_area(fleet, id, json_pack("{s:i}", "top", 80));
+    assert_true(stored_zones_forbid(fleet, spot, 60));
+    change_area(fleet, id, json_pack("{s:i}", "radius", 10));
+    change_area(fleet, id,
+                json_pack("{s:f}", "longitude", geo_moved(FLEET_ORIGIN, spot).longitude_deg));
+    assert_true(stored_zones_forbid(fleet, spot, 0));
+
+    /* A mast outside the fence is left out, and must come back when the fence goes. */
+    draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 900, 900 }), 10, 0 });
+    assert_succeeds(site_part_remove(fleet->db, KIND_AREA, MAST_COUNT + 1, &err), err);
+    assert_true(stored_zones_forbid(fleet, (struct geo_offset){ 900, 900 }, 0));
+    assert_false(stored_zones_forbid(fleet, (struct geo_offset){ -900, 900 }, 0));
     fleet_free(fleet);
 }
 
@@ -453,7 +575,11 @@ int main(void)
         cmocka_unit_test(
             every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there),
         cmocka_unit_test(a_fleet_flies_among_more_masts_than_an_autopilot_stores),
+        cmocka_unit_test(a_vehicle_whose_autopilot_lacks_the_memory_for_the_zones_stays_down),
+        cmocka_unit_test(a_flying_vehicle_takes_new_zones_only_if_its_autopilot_has_the_memory),
         cmocka_unit_test(simpler_zones_make_room_for_a_new_point_only_while_the_fleet_is_down),
+        cmocka_unit_test(a_fence_of_seventy_corners_with_no_stored_zones_opens_whole_and_is_flown),
+        cmocka_unit_test(the_stored_zones_follow_every_kind_of_edit),
         cmocka_unit_test(a_policys_flight_times_count_the_detour),
         cmocka_unit_test(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards),
         cmocka_unit_test(a_zone_change_elsewhere_leaves_a_returning_vehicle_on_its_detour),

@@ -29,6 +29,9 @@ static void add_status_fields(json_t *fields, const struct mavlink_message *mess
     } else if (message->id == MAVLINK_AUTOPILOT_VERSION) {
         const struct mavlink_autopilot_version *m = &message->as.autopilot_version;
         FIELD(flight_sw_version), FIELD(board_version), FIELD(product_id);
+    } else if (message->id == MAVLINK_MEMINFO) {
+        const struct mavlink_meminfo *m = &message->as.meminfo;
+        FIELD(brkval), FIELD(freemem), FIELD(freemem32);
     } else if (message->id == MAVLINK_EKF_STATUS_REPORT) {
         const struct mavlink_ekf_status_report *m = &message->as.ekf_status_report;
         FIELD(velocity_variance), FIELD(pos_horiz_variance), FIELD(pos_vert_variance);

@@ -33,7 +33,8 @@ static struct parameter_heights heights_above_pad(const struct vehicle_config *c
 
     return (struct parameter_heights){
         return_m, heights_ceiling_m(limits) - config->pad_height_m,
-        limits->has_terrain ? fmin(0, floor(return_m - limits->ceiling_m)) : 0, follows_lift };
+        limits->has_terrain ? fmin(0, floor(return_m - limits->ceiling_m)) : 0, follows_lift
+    };
 }
 
 void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
@@ -215,6 +216,9 @@ static void handle(void *context, const struct mavlink_message *message)
     watch_set_up(autopilot, message);
     flight_state_update(&autopilot->state, message);
     watch_home(autopilot, message);
+    if (message->id == MAVLINK_MEMINFO && autopilot_is_ready(autopilot)) {
+        planner_memory_hear(&autopilot->planner_memory, &message->as.meminfo);
+    }
     pass_to_gauge(autopilot, message);
     pass_to_uploads_and_requests(autopilot, message);
     gimbal_hear(&autopilot->gimbal, link, message, &autopilot->state);
@@ -248,6 +252,9 @@ static void ask_for_what_is_missing(struct autopilot *autopilot)
     }
     if (!autopilot->gps_offset_ms && !autopilot->state.armed) {
         autopilot_send_command(autopilot, MAV_CMD_REQUEST_MESSAGE, MAVLINK_SYSTEM_TIME, 0);
+    }
+    if (!planner_memory_is_enough(&autopilot->planner_memory)) {
+        autopilot_send_command(autopilot, MAV_CMD_REQUEST_MESSAGE, MAVLINK_MEMINFO, 0);
     }
     /* Home is unknown after a restart in the air. Asking during an upload would be refused. */
     if (autopilot->state.armed && !geo_is_fix(autopilot->home) &&
@@ -387,6 +394,12 @@ void autopilot_forbid_return(struct autopilot *autopilot, bool is_forbidden)
 bool autopilot_failsafes_land(const struct autopilot *autopilot)
 {
     return parameters_have_landing_action(&autopilot->parameters);
+}
+
+bool autopilot_offer_zones(struct autopilot *autopilot, const struct zones *zones, double height_m)
+{
+    planner_memory_note_zones(&autopilot->planner_memory, autopilot->dialect, zones, height_m);
+    return planner_memory_is_enough(&autopilot->planner_memory);
 }
 
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones)

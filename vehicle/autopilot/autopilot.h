@@ -9,6 +9,7 @@
 #include "vehicle/autopilot/height_trim.h"
 #include "vehicle/autopilot/identity.h"
 #include "vehicle/autopilot/parameters.h"
+#include "vehicle/autopilot/planner_memory.h"
 #include "vehicle/autopilot/position_trust.h"
 #include "vehicle/autopilot/prearm.h"
 #include "vehicle/autopilot/request.h"
@@ -29,6 +30,7 @@ struct autopilot {
     struct autopilot_link link;
     struct request request;
     struct fence_upload fence_upload;
+    struct planner_memory planner_memory;
     struct identity identity;
     struct parameters parameters;
     struct height_trim trim;
@@ -95,6 +97,10 @@ bool autopilot_failsafes_land(const struct autopilot *autopilot);
 
 /* While a return is forbidden, the failsafes land in place whatever has been chosen. */
 void autopilot_forbid_return(struct autopilot *autopilot, bool is_forbidden);
+
+/* Returns whether the autopilot is known to have the memory to return round the zones that reach
+ * the height. If not, it is asked until it has, or until other zones are offered. */
+bool autopilot_offer_zones(struct autopilot *autopilot, const struct zones *zones, double height_m);
 
 /* Replaces any fence upload that is pending, and leaves the pending request alone. */
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones);

@@ -70,6 +70,9 @@ struct dialect {
     /* The autopilot's path planner needs the aircraft to be at least this far from every edge. */
     double fence_least_room_m;
 
+    /* The free memory that the planner must be shown to have for this many turning points. */
+    size_t (*planner_bytes)(size_t turns);
+
     const struct parameter_rule *(*parameter_rules)(size_t *count);
     /* The first is the action for a dead computer, and the last has no name. */
     const struct failsafe_action *failsafe_actions;

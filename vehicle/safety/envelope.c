@@ -61,7 +61,8 @@ static const char *judge_height(const struct vehicle_config *config, struct geo_
     if (item->height_m > heights_ceiling_m(&config->limits)) {
         return "an item is above the ceiling";
     }
-    if (is_too_low(config, item->command == MAV_CMD_NAV_TAKEOFF ? here : item->place, item->height_m)) {
+    if (is_too_low(config, item->command == MAV_CMD_NAV_TAKEOFF ? here : item->place,
+                   item->height_m)) {
         return config->limits.has_terrain ? "an item is less than 5 m above the ground"
                                           : "an item is less than 5 m above this vehicle's pad";
     }
@@ -232,6 +233,9 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
     }
     if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {
         return "the autopilot does not have the fence";
+    }
+    if (!planner_memory_is_enough(&autopilot->planner_memory)) {
+        return "the autopilot has too little free memory to return round the zones";
     }
     if (!received_terrain_allows_take_off(envelope->terrain)) {
         return "it has not yet received and saved the site's terrain";

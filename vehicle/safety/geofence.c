@@ -32,19 +32,23 @@ void geofence_describe_site(const struct geofence *geofence)
                        geo_is_fix(home) ? ceil(zones_reach_m(&geofence->zones, home)) : INFINITY);
 }
 
-/* A vehicle in flight refuses zones that leave no route home, because its autopilot would hover
- * until it fell. The link then counts as lost, so the vehicle holds and returns under the old
- * zones.
- */
+/* A vehicle in flight refuses zones that leave no route home, or that its autopilot lacks the
+ * memory for, because the autopilot would hover until it fell. The link then counts as lost, so the
+ * vehicle holds and returns under the old zones. */
 static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t hash)
 {
     const struct flight_state *state = &geofence->autopilot->state;
     struct geo_point home = geofence->autopilot->home;
+    double cruise_m = config_cruise_height_m(geofence->config);
 
     if (state->armed && !(geo_is_fix(home) && geo_is_fix(state->place))) {
         return false; /* the ground will send the zones again */
     }
-    struct router *router = router_new(zones, config_cruise_height_m(geofence->config));
+    if (!autopilot_offer_zones(geofence->autopilot, zones, cruise_m) && state->armed) {
+        log_warning("the new fence must wait until the autopilot reports the memory for it");
+        return false;
+    }
+    struct router *router = router_new(zones, cruise_m);
     if (state->armed && isinf(router_measure(router, state->place, home).length_m)) {
         log_warning("the new fence is refused, because it leaves no route home");
         router_free(router);
@@ -141,6 +145,11 @@ static bool is_upload_due(const struct geofence *geofence, enum control control)
 void geofence_tend(struct geofence *geofence, enum control control)
 {
     geofence_describe_site(geofence);
+    /* The ground may have withdrawn zones that were refused in flight. */
+    if (geofence_is_current(geofence)) {
+        autopilot_offer_zones(geofence->autopilot, &geofence->zones,
+                              config_cruise_height_m(geofence->config));
+    }
     if (autopilot_is_ready(geofence->autopilot) && control != CONTROL_PILOT &&
         is_upload_due(geofence, control)) {
         upload(geofence);

@@ -81,6 +81,9 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     if (!parameters_are_safe(&autopilot->parameters)) {
         return HINDRANCE_FAILSAFES;
     }
+    if (!planner_memory_is_enough(&autopilot->planner_memory)) {
+        return HINDRANCE_PLANNER_MEMORY;
+    }
     if (link_has_id_clash(&autopilot->link)) {
         return HINDRANCE_SYSTEM_ID;
     }

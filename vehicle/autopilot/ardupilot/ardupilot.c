@@ -64,6 +64,17 @@ static void read_home(const struct mavlink_message *message, struct geo_point *h
     }
 }
 
+/* A pair of turning points that see each other takes 8 bytes, and the heap adds nearly one more. A
+ * few points take under 6 KB, which every autopilot is taken to have. */
+static size_t planner_bytes(size_t turns)
+{
+    enum { FEW_TURNS = 32, PAIR_BYTES = 9, TURN_BYTES = 40, SPARE_BYTES = 4096 };
+
+    return turns <= FEW_TURNS
+               ? 0
+               : turns * (turns - 1) / 2 * PAIR_BYTES + turns * TURN_BYTES + SPARE_BYTES;
+}
+
 const struct dialect ARDUPILOT_DIALECT = {
     .identify = copter_identify,
     .supported_firmware = COPTER_SUPPORTED_FIRMWARE,
@@ -86,6 +97,7 @@ const struct dialect ARDUPILOT_DIALECT = {
     .height_trim_parameter = "BARO_ALT_OFFSET",
     .fence_margin_m = MARGIN_AUTOPILOT_FENCE_M,
     .fence_least_room_m = 0.5,
+    .planner_bytes = planner_bytes,
     .parameter_rules = copter_parameter_rules,
     .failsafe_actions = COPTER_FAILSAFE_ACTIONS,
     .battery_capacity_parameter = "BATT_CAPACITY",

@@ -43,6 +43,7 @@ struct copter_config {
     struct geo_offset wind_m_s; /* the direction in which the air moves */
     struct pack_model_config battery;
     enum copter_firmware firmware;
+    uint32_t free_bytes;        /* of its memory; 0 for plenty */
     bool has_camera;            /* in a gimbal */
     struct landscape landscape; /* if there is one, pad_altitude_m should be its altitude there */
 };

@@ -7,7 +7,7 @@
 #include "vehicle/sim/arducopter/camera.h"
 
 /* ArduCopter's SITL reports these values. */
-enum { DISARMED_BASE_MODE = 89, SATELLITES = 10 };
+enum { DISARMED_BASE_MODE = 89, SATELLITES = 10, FREE_BYTES = 512 * 1024 };
 static const double HDOP = 1.21;
 static const double ACCURACY_M = 0.3;
 
@@ -102,6 +102,15 @@ static void write_estimator(const struct copter *copter, struct mavlink_message 
     };
 }
 
+static void write_memory(const struct copter *copter, struct mavlink_message *message)
+{
+    double free_bytes = or_else(copter->config.free_bytes, FREE_BYTES);
+
+    message->as.meminfo =
+        (struct mavlink_meminfo){ .freemem = (uint16_t)fmin(free_bytes, UINT16_MAX),
+                                  .freemem32 = (uint32_t)free_bytes };
+}
+
 static void write_attitude(const struct copter *copter, struct mavlink_message *message)
 {
     message->as.attitude = (struct mavlink_attitude){
@@ -166,6 +175,7 @@ static const struct report {
     { MAVLINK_GLOBAL_POSITION_INT, write_position },
     { MAVLINK_MISSION_CURRENT, write_progress },
     { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
+    { MAVLINK_MEMINFO, write_memory },
     { MAVLINK_CAMERA_FEEDBACK, copter_camera_report },
     { MAVLINK_CAMERA_INFORMATION, copter_camera_report },
     { MAVLINK_GIMBAL_MANAGER_INFORMATION, copter_camera_report },

@@ -9,7 +9,7 @@
 #include "vehicle/sim/arducopter/config.h"
 #include "vehicle/sim/sensors.h"
 
-enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 13 };
+enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 14 };
 
 enum copter_parameter {
     FS_GCS_ENABLE,

@@ -11,6 +11,8 @@
 
 enum { MAX_NAMED = 10, MAX_ROUTED = 2000, SAMPLES_ACROSS = 150 };
 
+static const double MUCH_LOST_SHARE = 0.2;
+
 /* A point with no height is measured at a cruise height. The ground's own height is not known here,
  * which matters only for a point over a keep-out area that has a top. */
 static double height_of(const struct site_point *point)
@@ -133,6 +135,11 @@ static void note_ground_lost(struct site *with_notes, const struct site_geofence
                   lost_ha, 100 * lost / fmax(allowed, 1));
     } else {
         site_note(with_notes, "the simpler zones give up about %.2f hectares", lost_ha);
+    }
+    if (lost > MUCH_LOST_SHARE * allowed) {
+        site_note(with_notes,
+                  "to lose less, fence only the part of the site where you will fly next, "
+                  "because keep-out areas outside the fence cost nothing");
     }
 }
 

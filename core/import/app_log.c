@@ -202,12 +202,12 @@ static bool read_utc(const struct reading *reading, const struct csv_row *row, d
     if (!*cell) {
         return true;
     }
-    bool has_zone = strpbrk(cell + strcspn(cell, ":"), "Zz+-");
-    snprintf(text, sizeof text, "%.40s%s", cell, has_zone ? "" : "Z");
+    text_copy(text, sizeof text, cell);
     for (char *mark = text; (mark = strpbrk(mark, "/,"));) {
         *mark = *mark == '/' ? '-' : '.';
     }
-    if (strspn(text, "0123456789") != 4 || !time_from_text(text, "", &time_ms, err)) {
+    if (strspn(text, "0123456789") != 4 || !strchr(text, ':') ||
+        !flight_log_read_utc(text, &time_ms, err)) {
         return LOG_TABLE_FAIL(err, row,
                               "%s must be like 2025-06-21 12:00:00, not '%.40s'; if a spreadsheet "
                               "has changed it, import the original file",

@@ -11,6 +11,7 @@
 #include "core/import/dataflash.h"
 #include "core/import/readers.h"
 #include "core/import/results.h"
+#include "core/import/timed_table.h"
 #include "core/import/ulog.h"
 
 static bool ends_with(const char *name, const char *ending)
@@ -118,6 +119,9 @@ static const struct file_type MODEL = { FILE_ELEVATION_MODEL, .title = "an eleva
 static const struct file_type RESULTS = {
     FILE_OTHER_RECORD, .title = "a file of results, such as measurements or geotags"
 };
+static const struct file_type OTHER_TRACK = {
+    FILE_OTHER_RECORD, .title = "a track in a form of CSV that Bandada does not read"
+};
 static const struct file_type EXPORT = { FILE_MISSION_EXPORT, "a mission's export", "export",
                                          recording_read_export };
 static const struct file_type TLOG = { FILE_FLIGHT_LOG, "a MAVLink log", "tlog", tlog_read };
@@ -164,5 +168,8 @@ const struct file_type *file_type_for(const char *name, struct recording *file, 
     if (app != APP_LOG_NONE) {
         return &APP_LOGS[app];
     }
-    return is_results(file, use) ? &RESULTS : &SITE;
+    if (is_results(file, use)) {
+        return &RESULTS;
+    }
+    return use != USE_AS_AREA && timed_table_recognise(file) ? &OTHER_TRACK : &SITE;
 }

@@ -1,6 +1,7 @@
 #include "core/import/flight_log.h"
 
 #include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +33,15 @@ struct flight_log flight_log_open(struct recording *recording, struct recording_
 bool flight_log_is_true_time(double time_ms)
 {
     return time_ms >= (double)SAMPLE_TIME_EARLIEST_MS && time_ms < YEAR_2200_MS;
+}
+
+bool flight_log_read_utc(const char *text, int64_t *time_ms, struct error *err)
+{
+    const char *clock = strchr(text, ':');
+    char zoned[80];
+
+    snprintf(zoned, sizeof zoned, "%.70s%s", text, clock && !strpbrk(clock, "Zz+-") ? "Z" : "");
+    return time_from_text(zoned, "", time_ms, err);
 }
 
 bool flight_log_read_start(const char *text, int64_t *start_ms, struct error *err)

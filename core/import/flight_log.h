@@ -50,6 +50,9 @@ struct flight_log flight_log_open(struct recording *recording, struct recording_
 /* Whether the time is in the years in which drones keep logs, and so not from an unset clock. */
 bool flight_log_is_true_time(double time_ms);
 
+/* Like time_from_text, but a date and time with no zone is in UTC. */
+bool flight_log_read_utc(const char *text, int64_t *time_ms, struct error *err);
+
 /* Reads the time that a user gives for recording->start_ms. */
 bool flight_log_read_start(const char *text, int64_t *start_ms, struct error *err);
 

@@ -63,7 +63,7 @@ static bool refuse(const struct xml_element *element, const char *what, const ch
 static void trim(const char *text, char word[MAX_VALUE_BYTES])
 {
     text += strspn(text, " \t\r\n");
-    text_copy(word, MAX_VALUE_BYTES - 1, text);
+    text_copy(word, MAX_VALUE_BYTES, text);
     for (size_t length = strlen(word); length > 0 && strchr(" \t\r\n", word[length - 1]);) {
         word[--length] = '\0';
     }
@@ -85,10 +85,7 @@ static bool read_time(const struct xml_element *element, double *time_ms, struct
     int64_t read_ms;
 
     trim(element->text, word);
-    if (!strpbrk(word + strcspn(word, ":"), "Zz+-")) {
-        memcpy(word + strlen(word), "Z", 2);
-    }
-    if (!time_from_text(word, "", &read_ms, err)) {
+    if (!strchr(word, ':') || !flight_log_read_utc(word, &read_ms, err)) {
         return refuse(element, "a time such as 2025-06-21T12:00:00Z", element->text, err);
     }
     *time_ms = (double)read_ms;

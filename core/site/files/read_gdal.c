@@ -110,7 +110,9 @@ bool site_read_workbook(const char *name, const char *bytes, size_t length,
         if (is_found) {
             site_skip(reading->site, 0, "the sheet '%.40s' is not the first with coordinates",
                       title);
-        } else if (!site_check_is_no_record(text, strlen(text), (struct site_options){ 0 }, &why)) {
+        } else if (!site_check_is_no_record(
+                       text, strlen(text),
+                       (struct site_options){ .areas_as = reading->options.areas_as }, &why)) {
             ok = SITE_FAIL(err, 0,
                            "the sheet '%.40s' is a flight log or a table of results, not a site; "
                            "a flight log is imported from its original CSV file",

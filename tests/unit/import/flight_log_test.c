@@ -469,6 +469,31 @@ TEST(a_clock_chips_first_days_are_no_true_time)
     assert_string_equal(read_from(NOON_MS), "1@0" HERE);
 }
 
+/* Each time is `prefix` and a count that grows by `step`, and by `pause` once. */
+static const char *title_of_table(const char *header, const char *prefix, int step, int pause,
+                                  enum file_use use)
+{
+    output.length = 0;
+    buffer_append_text(&output, header);
+    for (int row = 0; row < 55; row++) {
+        buffer_append_format(&output, "37.5,-2.25,%s%02d\n", prefix,
+                             row * step + (row > 9) * pause);
+    }
+    return title_of("a.csv", output.data, use);
+}
+
+TEST(a_loggers_table_is_not_a_site_but_a_survey_with_times_is)
+{
+    const char *minute = "2025-06-21 12:00:";
+
+    assert_contains(title_of_table("lat,lon,time\n", minute, 1, 1, USE_UNSAID), "a track");
+    assert_contains(title_of_table("Lat,Lng,TimeUS\n", "", 100000, 900, USE_UNSAID), "a track");
+    assert_contains(title_of_table("lat,lon,time\n", minute, 1, 1, USE_AS_AREA), "a site");
+    assert_contains(title_of_table("lat,lon,time,name\n", minute, 1, 1, USE_UNSAID), "a site");
+    assert_contains(title_of_table("lat,lon,time\n", minute, 0, 0, USE_UNSAID), "a site");
+    assert_contains(title_of_table("lat,lon,time\n", "", 30000, 60000, USE_UNSAID), "a site");
+}
+
 TEST(a_flight_is_told_from_a_site_that_looks_like_one)
 {
     const char *track = "<gpx>" TRACK(POINT("12:00:00Z")) "</gpx>";
@@ -521,6 +546,7 @@ int main(void)
         cmocka_unit_test(gpx_tracks_that_overlap_in_time_are_different_aircraft),
         cmocka_unit_test(a_gpx_track_may_be_cut_short),
         cmocka_unit_test(a_clock_chips_first_days_are_no_true_time),
+        cmocka_unit_test(a_loggers_table_is_not_a_site_but_a_survey_with_times_is),
         cmocka_unit_test(a_flight_is_told_from_a_site_that_looks_like_one),
     };
 

@@ -11,9 +11,51 @@ static const double OFF_THE_SITE_PAD_M = 10;
 static const char OTHER_SPACING[] =
     "has a different layer-spacing from the ground: give both the same";
 
+/* HINDRANCE_OTHER_HEIGHTS is not here, because the ground may know a more exact reason. */
+static const char *const REPORTED[HINDRANCE_COUNT] = {
+    [HINDRANCE_POOR_FIX] = "has a poor GPS fix: wait for more satellites, or give it more open sky",
+    [HINDRANCE_ESTIMATOR] =
+        "has an estimator that has not settled: leave it still, away from metal",
+    [HINDRANCE_AUTOPILOT] =
+        "gets no messages from its autopilot, or has no position: if that lasts a minute, "
+        "check the cable and run bandada-vehicle check",
+    [HINDRANCE_PREFLIGHT_CHECK] = "is running its preflight check",
+    [HINDRANCE_DUPLICATE_ID] = "has the same id as another vehicle: give each vehicle its own id",
+    [HINDRANCE_FAILSAFES] =
+        "has wrong failsafe settings in its autopilot: run bandada-vehicle check",
+    [HINDRANCE_FIRMWARE] =
+        "has an autopilot or a firmware version that is not supported: bandada-vehicle "
+        "check names it",
+    [HINDRANCE_SIGNED_LINK] =
+        "is ignored by its autopilot, which requires signed messages: switch MAVLink "
+        "signing off",
+    [HINDRANCE_SYSTEM_ID] =
+        "has another device with its computer's MAVLink system id: give that device another "
+        "id, as bandada-vehicle check explains",
+    [HINDRANCE_PREARM] =
+        "does not pass its autopilot's pre-arm checks: bandada-vehicle check gives the "
+        "autopilot's reason",
+    [HINDRANCE_OTHER_SPACING] = OTHER_SPACING,
+    [HINDRANCE_TERRAIN] =
+        "has not yet received and saved the site's terrain and its heights: if that lasts "
+        "two minutes, check its radio and its disk",
+    [HINDRANCE_PAD_HEIGHT] =
+        "has a pad-height outside -100 to 25 m, on a site with no elevation model: give "
+        "the height above the site's datum, not above sea level",
+    [HINDRANCE_PLANNER_MEMORY] =
+        "has not shown that its autopilot has the memory to return round the fence and "
+        "keep-out areas: reboot the autopilot, or draw fewer circles and corners",
+    [HINDRANCE_POOR_ALTITUDE] =
+        "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
+        "fix, or widen the spacing",
+    [HINDRANCE_WARMING_UP] =
+        "waits for its barometer to warm up: leave it switched on, and do not move it",
+};
+
 static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
+    const char *reported = REPORTED[status->hindrance];
 
     if (!vehicle->contact.is_online) {
         return "is not in contact";
@@ -25,62 +67,8 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "has no position that its autopilot trusts: give its GPS open sky, and run "
                "bandada-vehicle check";
     }
-    if (status->hindrance == HINDRANCE_POOR_FIX) {
-        return "has a poor GPS fix: wait for more satellites, or give it more open sky";
-    }
-    if (status->hindrance == HINDRANCE_ESTIMATOR) {
-        return "has an estimator that has not settled: leave it still, away from metal";
-    }
-    if (status->hindrance == HINDRANCE_AUTOPILOT) {
-        return "gets no messages from its autopilot, or has no position: if that lasts a minute, "
-               "check the cable and run bandada-vehicle check";
-    }
-    if (status->hindrance == HINDRANCE_PREFLIGHT_CHECK) {
-        return "is running its preflight check";
-    }
-    if (status->hindrance == HINDRANCE_DUPLICATE_ID) {
-        return "has the same id as another vehicle: give each vehicle its own id";
-    }
-    if (status->hindrance == HINDRANCE_FAILSAFES) {
-        return "has wrong failsafe settings in its autopilot: run bandada-vehicle check";
-    }
-    if (status->hindrance == HINDRANCE_FIRMWARE) {
-        return "has an autopilot or a firmware version that is not supported: bandada-vehicle "
-               "check names it";
-    }
-    if (status->hindrance == HINDRANCE_SIGNED_LINK) {
-        return "is ignored by its autopilot, which requires signed messages: switch MAVLink "
-               "signing off";
-    }
-    if (status->hindrance == HINDRANCE_SYSTEM_ID) {
-        return "has another device with its computer's MAVLink system id: give that device another "
-               "id, as bandada-vehicle check explains";
-    }
-    if (status->hindrance == HINDRANCE_PREARM) {
-        return "does not pass its autopilot's pre-arm checks: bandada-vehicle check gives the "
-               "autopilot's reason";
-    }
-    if (status->hindrance == HINDRANCE_OTHER_SPACING) {
-        return OTHER_SPACING;
-    }
-    if (status->hindrance == HINDRANCE_TERRAIN) {
-        return "has not yet received and saved the site's terrain and its heights: if that lasts "
-               "two minutes, check its radio and its disk";
-    }
-    if (status->hindrance == HINDRANCE_PAD_HEIGHT) {
-        return "has a pad-height outside -100 to 25 m, on a site with no elevation model: give "
-               "the height above the site's datum, not above sea level";
-    }
-    if (status->hindrance == HINDRANCE_PLANNER_MEMORY) {
-        return "has not shown that its autopilot has the memory to return round the fence and "
-               "keep-out areas: reboot the autopilot, or draw fewer circles and corners";
-    }
-    if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
-        return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
-               "fix, or widen the spacing";
-    }
-    if (status->hindrance == HINDRANCE_WARMING_UP) {
-        return "waits for its barometer to warm up: leave it switched on, and do not move it";
+    if (reported) {
+        return reported;
     }
     if (vehicle->pad_hindrance[0]) {
         return vehicle->pad_hindrance;

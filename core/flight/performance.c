@@ -78,7 +78,7 @@ static double crossing_height_m(const struct flight_model *model, struct flight_
 {
     double highest_m = fmax(from.height_m, to.height_m);
 
-    if (!model->shared_return_m) {
+    if (!model->shares_heights) {
         return model->cruise_height_m;
     }
     return model->crosses_low && !isnan(from.height_m + to.height_m)
@@ -107,7 +107,7 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
     struct flight_model returning = *model;
 
     /* Budget for the autopilot's own return to launch, which takes longer than ours. */
-    if (model->shared_return_m) {
+    if (model->shares_heights) {
         returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
     }
     returning.crosses_low = false;
@@ -126,7 +126,7 @@ double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s)
 double flight_battery_to_stay_pct(const struct flight_model *model, struct flight_place here)
 {
     double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad) +
-                     (model->shared_return_m ? TRAFFIC_SLACK_S : 0);
+                     (model->shares_heights ? TRAFFIC_SLACK_S : 0);
 
     return model->drain_pct_s * (flight_home_s(model, here) + delay_s + STAYING_SLACK_S);
 }

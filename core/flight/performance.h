@@ -12,10 +12,11 @@ struct flight_model {
     double cruise_height_m;
     struct geo_point pad;
     double drain_pct_s;
-    bool is_ideal;          /* starts and stops instantly, as in a trial that is not realistic */
-    bool stays_low;         /* may not climb above the cruise height */
-    struct router *router;  /* for the cruise height; NULL for straight lines */
-    double shared_return_m; /* the autopilot's return height; 0 unless heights are shared */
+    bool is_ideal;         /* starts and stops instantly, as in a trial that is not realistic */
+    bool stays_low;        /* may not climb above the cruise height */
+    struct router *router; /* for the cruise height; NULL for straight lines */
+    bool shares_heights;
+    double shared_return_m; /* the autopilot's return height, if heights are shared */
     bool crosses_low;       /* crosses the site at its points' heights, not at the cruise height */
     double pad_height_m;    /* 0 without terrain, where the whole site counts as level */
 };

@@ -1,7 +1,5 @@
 #include "ground/airspace/shared_heights.h"
 
-#include <float.h>
-
 #include "core/flight/heights.h"
 
 static struct fleet_vehicle *plan_leg(const struct fleet_state *fleet,
@@ -53,9 +51,7 @@ static bool may_climb(const struct fleet_state *fleet, const struct fleet_vehicl
 static double return_height_m(const struct flight_limits *limits,
                               const struct fleet_vehicle *vehicle)
 {
-    double height_m = heights_return_m(limits, vehicle->id);
-
-    return height_m ? height_m : DBL_MIN; /* A lift can bring it to 0, which would mean layers. */
+    return heights_return_m(limits, vehicle->id);
 }
 
 static double shared_height_m(const struct fleet_vehicle *vehicle)

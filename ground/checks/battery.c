@@ -193,6 +193,7 @@ struct flight_model battery_lifted_model(const struct battery *battery,
         .stays_low = !separation->may_climb(battery->fleet, vehicle,
                                             open_mission_vehicles(battery->mission)),
         .router = zone_routers_at(&battery->zones->routers, cruise_height_m),
+        .shares_heights = limits->shares_heights,
         .shared_return_m = separation->return_height_m(limits, vehicle),
         .crosses_low = !limits->has_terrain &&
                        flight_may_cross_low(&battery->zones->routers.zones, cruise_height_m),

@@ -142,7 +142,7 @@ static struct tour make_tour(struct swarm *swarm)
     return (struct tour){
         .auction = &swarm->auction,
         .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home, drain_pct_s,
-                   .router = geofence->router,
+                   .router = geofence->router, .shares_heights = true,
                    .shared_return_m = config_return_height_m(swarm->config),
                    .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m),
                    .pad_height_m = config_level_of_pad_m(swarm->config) },

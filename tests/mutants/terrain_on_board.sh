@@ -11,13 +11,21 @@ mutant layers "on board: the lift survives a restart" $received \
     "restore(received, config->terrain_store.saved);" ""
 mutant layers "on board: the lift is saved before a take-off" $received \
     "&& !received->is_unsaved && repeated_job_is_done(&received->saving)" ""
-mutant layers "on board: the heights are put back" $received "has_terrain || received->is_restoring" "has_terrain"
+mutant layers "on board: the heights are put back" $received \
+    "received->is_restoring = !announced->hash;" "received->own_fence_m = announced->hash ? received->own_fence_m : NAN;"
 mutant layers "on board: the parameters are handed back" $received "received->is_restoring = false;" ""
 mutant layers "on board: the RTL height follows the lift" vehicle/autopilot/parameters.c \
     "|| parameter->follows_lift" ""
 mutant layers "on board: the fence follows the lift" vehicle/autopilot/ardupilot/copter_fence_judges.c \
-    "facts->heights.follows_lift &&" "false &&"
-mutant layers "on board: a high pad needs terrain" vehicle/safety/readiness.c \
+    "facts->heights.lift.is_followed &&" "false &&"
+mutant layers "on board: a strict fence is not raised" vehicle/autopilot/ardupilot/copter_fence_judges.c \
+    "value > facts->heights.strict_m" "true"
+mutant layers "on board: the user's fence is put back" vehicle/autopilot/ardupilot/copter_fence_judges.c \
+    "keeps_own ?" "false ?"
+mutant layers "on board: a saved lift waits for the ground" $received "&& received->has_heard_beacon &&" "&&"
+mutant layers "on board: a take-off by hand is judged until it arms" vehicle/manual/manual.c \
+    "} else if (refusal) {" "} else if (false) {"
+mutant layers "on board: a high pad needs terrain" vehicle/common/config.h \
     "HIGHEST_FLAT_PAD_M = 25" "HIGHEST_FLAT_PAD_M = 500"
 
 tested_by fleet/terrain/guards

@@ -26,14 +26,15 @@ static const struct {
 
 /* Over terrain, no vehicle goes where its own return would be above the ceiling. */
 static struct parameter_heights heights_above_pad(const struct vehicle_config *config,
-                                                  bool follows_lift)
+                                                  struct parameter_lift lift)
 {
     const struct flight_limits *limits = &config->limits;
     double return_m = config_return_height_m(config) - config->pad_height_m;
 
     return (struct parameter_heights){
         return_m, heights_ceiling_m(limits) - config->pad_height_m,
-        limits->has_terrain ? fmin(0, floor(return_m - limits->ceiling_m)) : 0, follows_lift
+        limits->has_terrain ? fmin(0, floor(return_m - limits->ceiling_m)) : 0,
+        limits->ceiling_m - fmax(0, fmin(config->pad_height_m, CONFIG_HIGHEST_FLAT_PAD_M)), lift
     };
 }
 
@@ -41,7 +42,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                     const struct vehicle_config *config)
 {
     const struct parameter_facts facts = {
-        .heights = heights_above_pad(config, false),
+        .heights = heights_above_pad(config, (struct parameter_lift){ 0 }),
         .lands_in_place = !heights_has_return(&config->limits, config->id),
         .shares_heights = config->limits.shares_heights,
         .may_set = config->sets_parameters,
@@ -376,9 +377,16 @@ void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reac
 }
 
 void autopilot_set_heights(struct autopilot *autopilot, const struct vehicle_config *config,
-                           bool follows_lift)
+                           struct parameter_lift lift)
 {
-    parameters_set_heights(&autopilot->parameters, heights_above_pad(config, follows_lift));
+    parameters_set_heights(&autopilot->parameters, heights_above_pad(config, lift));
+}
+
+double autopilot_fence_ceiling_m(const struct autopilot *autopilot)
+{
+    const struct parameters *parameters = &autopilot->parameters;
+
+    return parameters->are_complete ? autopilot->dialect->fence_ceiling_m(&parameters->facts) : NAN;
 }
 
 void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place)

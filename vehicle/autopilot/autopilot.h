@@ -89,7 +89,10 @@ void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reac
 /* Call when the config's heights may have changed. If they follow the ground's lift, the return
  * height and the fence's ceiling are corrected even if this program may change nothing else. */
 void autopilot_set_heights(struct autopilot *autopilot, const struct vehicle_config *config,
-                           bool follows_lift);
+                           struct parameter_lift lift);
+
+/* Above the pad. It is 0 if the autopilot enforces no ceiling, and NAN until that is known. */
+double autopilot_fence_ceiling_m(const struct autopilot *autopilot);
 
 /* Makes the autopilot's failsafes land in place, or return. The second says what they would do. */
 void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place);

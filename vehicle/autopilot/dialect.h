@@ -70,6 +70,9 @@ struct dialect {
     /* The autopilot's path planner needs the aircraft to be at least this far from every edge. */
     double fence_least_room_m;
 
+    /* The ceiling that the autopilot's fence enforces, or 0. */
+    double (*fence_ceiling_m)(const struct parameter_facts *facts);
+
     /* The free memory that the planner must be shown to have for this many turning points. */
     size_t (*planner_bytes)(size_t turns);
 

@@ -18,9 +18,10 @@ struct parameter_verdict parameter_should_be(double wanted)
     return (struct parameter_verdict){ .wanted = wanted };
 }
 
-struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts, double wanted)
+struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts,
+                                                    double wanted)
 {
-    return (struct parameter_verdict){ wanted, .follows_lift = facts->heights.follows_lift };
+    return (struct parameter_verdict){ wanted, .follows_lift = facts->heights.lift.is_followed };
 }
 
 struct parameter_verdict parameter_user_must_set(double wanted)

@@ -12,12 +12,20 @@ enum { PARAMETER_MAX_RULES = 64, PARAMETER_MAX_NAMES = 2 };
 
 struct parameter_rule;
 
+/* Over terrain the ground chooses the heights, so this program sets them in any case. */
+struct parameter_lift {
+    bool is_followed;
+    bool is_ending;     /* the terrain is gone, and the user's fence is to be put back */
+    double own_fence_m; /* the ceiling that the user's fence had; 0 if it had none */
+};
+
 /* Above the pad. */
 struct parameter_heights {
     double return_m;
     double ceiling_m;
-    double lowest_m;   /* that a flight may reach; 0 unless the site has a valley */
-    bool follows_lift; /* the ground chooses them, so this program sets them in any case */
+    double lowest_m; /* that a flight may reach; 0 unless the site has a valley */
+    double strict_m; /* a fence this low forbids the ceiling even over flat ground */
+    struct parameter_lift lift;
 };
 
 /* Everything that a parameter's safe value may depend on. */
@@ -85,7 +93,8 @@ struct failsafe_action {
 double parameter_value(const struct parameter_facts *facts, const char *name);
 
 struct parameter_verdict parameter_should_be(double wanted);
-struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts, double wanted);
+struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts,
+                                                    double wanted);
 struct parameter_verdict parameter_user_must_set(double wanted);
 
 /* Accepts `least` to `most`, and otherwise sets `usual`. */

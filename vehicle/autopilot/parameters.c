@@ -132,7 +132,9 @@ void parameters_set_heights(struct parameters *parameters, struct parameter_heig
     const struct parameter_heights *old = &parameters->facts.heights;
 
     if (heights.return_m != old->return_m || heights.ceiling_m != old->ceiling_m ||
-        heights.lowest_m != old->lowest_m || heights.follows_lift != old->follows_lift) {
+        heights.lowest_m != old->lowest_m || heights.lift.is_followed != old->lift.is_followed ||
+        heights.lift.is_ending != old->lift.is_ending ||
+        heights.lift.own_fence_m != old->lift.own_fence_m) {
         parameters->facts.heights = heights;
         judge_all(parameters);
     }
@@ -195,8 +197,7 @@ bool parameters_hear(struct parameters *parameters, const struct mavlink_param_v
         FOR_EACH_NAME (name, &parameters->facts.rules[i]) {
             if (strncmp(value->param_id, name->text, sizeof value->param_id) == 0 &&
                 (parameter->name != name || parameter->value != value->param_value)) {
-                if (may_correct(parameters, parameter) &&
-                    value->param_value == parameter->wanted) {
+                if (may_correct(parameters, parameter) && value->param_value == parameter->wanted) {
                     log_info("changed the autopilot's %s from %g to %g", name->text,
                              parameter->value, parameter->wanted);
                 }

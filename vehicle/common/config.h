@@ -23,6 +23,9 @@ struct text_store {
 };
 
 /* The strings must outlive the vehicle. */
+/* Without terrain there is no lift, so the pad must be well below the lowest layer. */
+enum { CONFIG_LOWEST_FLAT_PAD_M = -100, CONFIG_HIGHEST_FLAT_PAD_M = 25 };
+
 struct vehicle_config {
     uint32_t id;
     uint32_t boot_id; /* random, and not 0 */

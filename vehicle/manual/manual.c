@@ -89,9 +89,15 @@ static void tend_take_off(struct manual *manual)
     bool is_lifting = manual->manoeuvre == MANOEUVRE_LIFTING;
     bool is_clear = manual->separation->may_launch(manual->separation);
     bool is_step_done = autopilot->request.state == REQUEST_DONE;
+    /* The lift, for one, may have changed since the key was pressed. */
+    const char *refusal = manual->manoeuvre == MANOEUVRE_ENTERING_GUIDED
+                              ? envelope_judge_arming(manual->envelope, ORDER_MANUAL)
+                              : NULL;
 
     if (!manual->input->is_fresh && !is_lifting) {
         cancel_take_off(manual, "the controller has fallen silent");
+    } else if (refusal) {
+        cancel_take_off(manual, refusal);
     } else if (manual->clock->now_ms - manual->manoeuvre_began_ms >
                (is_lifting ? LIFT_WITHIN_MS : ARM_WITHIN_MS)) {
         cancel_take_off(manual, is_clear ? "the autopilot did not respond in time"

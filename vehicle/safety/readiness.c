@@ -27,11 +27,10 @@ bool readiness_has_duplicate_id(const struct readiness *readiness)
 
 bool readiness_allows_pad_height(const struct readiness *readiness)
 {
-    enum { LOWEST_FLAT_PAD_M = -100, HIGHEST_FLAT_PAD_M = 25 };
     const struct vehicle_config *config = readiness->config;
 
-    return config->limits.has_terrain || (config->pad_height_m >= LOWEST_FLAT_PAD_M &&
-                                          config->pad_height_m <= HIGHEST_FLAT_PAD_M);
+    return config->limits.has_terrain || (config->pad_height_m >= CONFIG_LOWEST_FLAT_PAD_M &&
+                                          config->pad_height_m <= CONFIG_HIGHEST_FLAT_PAD_M);
 }
 
 static enum hindrance position_hindrance(const struct autopilot *autopilot)

@@ -26,7 +26,6 @@ void readiness_init(struct readiness *readiness, const struct vehicle_config *co
 void readiness_note_duplicate_id(struct readiness *readiness);
 bool readiness_has_duplicate_id(const struct readiness *readiness);
 
-/* Without terrain there is no lift, so the pad must be well below the lowest layer. */
 bool readiness_allows_pad_height(const struct readiness *readiness);
 
 enum hindrance readiness_hindrance(const struct readiness *readiness);

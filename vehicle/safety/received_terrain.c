@@ -9,7 +9,7 @@
 
 enum { RETRY_MS = 2000, BASE64 = sodium_base64_VARIANT_ORIGINAL };
 
-/* The saved text is {"hash", "lift", "copy": base64, "restoring"}. */
+/* The saved text is {"hash", "lift", "copy": base64, "restoring", "fence" if noted}. */
 static void prepare_saving(void *context)
 {
     struct received_terrain *received = context;
@@ -18,9 +18,13 @@ static void prepare_saving(void *context)
 
     sodium_bin2base64(text, sizeof text, copy->bytes, copy->length, BASE64);
 
-    json_t *file =
-        json_pack("{s:I, s:i, s:s, s:b}", "hash", (json_int_t)copy->hash, "lift",
-                  received->config->limits.lift_m, "copy", text, "restoring", received->is_restoring);
+    json_t *file = json_pack("{s:I, s:i, s:s, s:b}", "hash", (json_int_t)copy->hash, "lift",
+                             received->config->limits.lift_m, "copy", text, "restoring",
+                             received->is_restoring);
+
+    if (!isnan(received->own_fence_m)) {
+        json_object_set_new(file, "fence", json_real(received->own_fence_m));
+    }
     received->being_saved = json_to_text(file);
     received->is_unsaved = false;
     json_decref(file);
@@ -64,8 +68,9 @@ static void restore(struct received_terrain *received, const char *saved)
     const char *text = NULL;
     size_t length = 0;
     bool is_whole =
-        json_unpack(file, "{s:I, s:I, s:s%, s:b}", "hash", &hash, "lift", &lift_m, "copy", &text,
-                    &length, "restoring", &is_restoring) == 0 &&
+        json_unpack(file, "{s:I, s:I, s:s%, s:b, s?F}", "hash", &hash, "lift", &lift_m, "copy",
+                    &text, &length, "restoring", &is_restoring, "fence",
+                    &received->own_fence_m) == 0 &&
         lift_m >= -FLEET_GREATEST_LIFT_M && lift_m <= FLEET_GREATEST_LIFT_M &&
         sodium_base642bin(bytes, sizeof bytes, text, length, NULL, &length, NULL, BASE64) == 0 &&
         (!hash || terrain_copy_unpack(&received->copy, (uint32_t)hash, bytes, length));
@@ -82,7 +87,7 @@ static void restore(struct received_terrain *received, const char *saved)
 void received_terrain_open(struct received_terrain *received, struct vehicle_config *config,
                            struct autopilot *autopilot)
 {
-    *received = (struct received_terrain){ config, .autopilot = autopilot };
+    *received = (struct received_terrain){ config, .autopilot = autopilot, .own_fence_m = NAN };
     config->terrain = &received->copy.heights;
     set_limits(received, (struct mesh_terrain){ 0 });
     repeated_job_init(&received->saving, config->terrain_store.runner,
@@ -133,8 +138,9 @@ void received_terrain_hear_part(struct received_terrain *received,
 
 struct mesh_script_request received_terrain_request(const struct received_terrain *received)
 {
-    return lacks_copy(received) ? download_text_request(&received->download, received->announced.hash)
-                                : (struct mesh_script_request){ 0 };
+    return lacks_copy(received)
+               ? download_text_request(&received->download, received->announced.hash)
+               : (struct mesh_script_request){ 0 };
 }
 
 struct mesh_terrain received_terrain_in_force(const struct received_terrain *received)
@@ -190,19 +196,42 @@ static bool adopt_if_due(struct received_terrain *received, bool is_landed)
     return true;
 }
 
+/* The user's ceiling is noted before the lift first raises it. A strict ceiling is never raised, so
+ * any change to it or from it is the user's too. */
+static void note_own_fence(struct received_terrain *received)
+{
+    double strict_m = received->autopilot->parameters.facts.heights.strict_m;
+    double fence_m = autopilot_fence_ceiling_m(received->autopilot);
+    double own_m = received->own_fence_m;
+    bool is_strict = (fence_m > 0 && fence_m <= strict_m) || (own_m > 0 && own_m <= strict_m);
+
+    if (!isnan(fence_m) && fence_m != own_m && (isnan(own_m) || is_strict)) {
+        received->own_fence_m = fence_m;
+        received->is_unsaved = received->config->terrain_store.save != NULL;
+    }
+}
+
 static void tend_autopilot(struct received_terrain *received, bool is_landed)
 {
     const struct vehicle_config *config = received->config;
     struct autopilot *autopilot = received->autopilot;
-    bool follows_lift = config->limits.has_terrain || received->is_restoring;
+    struct parameter_lift lift = { 0 };
 
-    autopilot_set_heights(autopilot, config, follows_lift);
-    if (follows_lift && is_landed) {
+    if ((config->limits.has_terrain || received->is_restoring) && is_landed) {
+        note_own_fence(received);
         /* The lift decides how many vehicles have an RTL height. */
         autopilot_choose_failsafes(autopilot, !heights_has_return(&config->limits, config->id));
     }
-    if (received->is_restoring && is_landed && parameters_are_safe(&autopilot->parameters)) {
+    /* A saved lift may be another site's, so it is not followed until the ground has confirmed it.
+     */
+    if (!isnan(received->own_fence_m) && received->has_heard_beacon &&
+        received_terrain_allows_take_off(received)) {
+        lift = (struct parameter_lift){ true, received->is_restoring, received->own_fence_m };
+    }
+    autopilot_set_heights(autopilot, config, lift);
+    if (lift.is_ending && is_landed && parameters_are_safe(&autopilot->parameters)) {
         received->is_restoring = false;
+        received->own_fence_m = NAN;
         received->is_unsaved = config->terrain_store.save != NULL;
     }
 }

@@ -13,8 +13,9 @@ struct received_terrain {
     struct autopilot *autopilot;
 
     struct terrain_copy copy;
-    bool has_landed;   /* since this program started */
-    bool is_restoring; /* the terrain is gone, but the autopilot may still have its heights */
+    bool has_landed;    /* since this program started */
+    bool is_restoring;  /* the terrain is gone, but the autopilot may still have its heights */
+    double own_fence_m; /* the user's ceiling in the autopilot; 0 for none, and NAN until noted */
 
     bool has_heard_beacon;
     struct mesh_terrain announced;

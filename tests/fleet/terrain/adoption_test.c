@@ -106,6 +106,90 @@ TEST(the_return_height_and_the_fence_follow_the_lift_and_back_without_set_parame
     }
 }
 
+static void assert_fence_after(struct fleet *fleet, double seconds, double expected_m)
+{
+    fleet_run_for(fleet, seconds);
+    assert_near(copter_parameter(fleet->aircraft[0].copter, "FENCE_ALT_MAX"), expected_m, 0.01);
+}
+
+TEST(a_strict_fence_is_left_alone_and_any_other_is_put_back)
+{
+    struct block hill;
+    struct fleet *fleet = hill_fleet(&hill, (struct aircraft_config){ 0 });
+    struct aircraft *aircraft = &fleet->aircraft[0];
+    struct error err;
+
+    copter_set_parameter(aircraft->copter, "FENCE_ALT_MAX", 120);
+    assert_fence_after(fleet, 40, 120);
+    assert_true(fleet_reports(fleet, 1, "hindrance", "wrong failsafe settings"));
+
+    copter_set_parameter(aircraft->copter, "FENCE_ALT_MAX", 123);
+    assert_true(terrain_of(fleet, 1).lift_m > 10);
+    assert_fence_after(fleet, 40, 130 + terrain_of(fleet, 1).lift_m);
+    aircraft_boot(aircraft);
+    fleet_run_for(fleet, 15);
+    assert_succeeds(terrain_remove(fleet->db, &err), err);
+    assert_fence_after(fleet, 20, 123);
+    fleet_free(fleet);
+}
+
+TEST(a_saved_lift_changes_no_parameter_until_the_ground_confirms_it)
+{
+    struct block hill;
+    struct fleet *fleet =
+        hill_fleet(&hill, (struct aircraft_config){ .avionics.firmware = COPTER_4_6 });
+    struct aircraft *aircraft = &fleet->aircraft[0];
+
+    fleet_kill_ground(fleet);
+    fleet_run_for(fleet, 2);
+    boot_without_set_parameters(aircraft);
+    copter_set_parameter(aircraft->copter, "RTL_ALT", 2500);
+    fleet_run_for(fleet, 30);
+    assert_near(return_height_m(aircraft->copter), 25, 0.01);
+    fleet_restart_ground(fleet);
+    fleet_run_for(fleet, 30);
+    assert_near(return_height_m(aircraft->copter), 40 + terrain_of(fleet, 1).lift_m, 0.01);
+    fleet_free(fleet);
+}
+
+TEST(a_take_off_by_hand_is_cancelled_if_the_lift_changes_before_it_arms)
+{
+    for (int change_m = 0; change_m <= 10; change_m += 10) {
+        struct block hill;
+        struct fleet *fleet = hill_fleet(&hill, (struct aircraft_config){ 0 });
+        const struct tdma_schedule *schedule = &fleet->channel.schedule;
+        const struct teleop_move take_off = { .keys = "T" };
+        struct mesh_message beacon = {
+            MESH_BEACON,
+            .beacon = { .slot_count = (uint32_t)schedule->slot_count,
+                        .slot_ms = (uint32_t)schedule->slot_ms,
+                        .heard_vehicles = 1 << 1,
+                        .drivable_vehicles = 1 << 1,
+                        .endurance_s = FLEET_ENDURANCE_S,
+                        .layer_spacing_m =
+                            vehicle_status(fleet->aircraft[0].vehicle).layer_spacing_m,
+                        .zones_hash = vehicle_status(fleet->aircraft[0].vehicle).zones_hash,
+                        .terrain = terrain_of(fleet, 1) }
+        };
+
+        fleet_kill_ground(fleet);
+        fleet_run_for(fleet, 1);
+        send_as_ground(fleet, &beacon);
+        fleet->aircraft[0].autopilot_cut_off = true;
+        for (int step = 0; step < 2; step++) {
+            aircraft_drive(&fleet->aircraft[0], &take_off);
+            fleet_run_until(fleet, fleet->now_ms + 100);
+        }
+        aircraft_drive(&fleet->aircraft[0], &take_off);
+        beacon.beacon.terrain.lift_m += change_m;
+        send_as_ground(fleet, &beacon);
+        fleet->aircraft[0].autopilot_cut_off = false;
+        fleet_drive(fleet, 1, take_off, 8);
+        assert_int_equal(fleet->aircraft[0].takeoff_count, change_m == 0);
+        fleet_free(fleet);
+    }
+}
+
 TEST(a_restart_in_the_air_keeps_the_lift_even_if_the_file_is_damaged)
 {
     struct block hill;
@@ -209,6 +293,9 @@ int main(void)
         cmocka_unit_test(a_large_copy_reaches_four_vehicles_within_45_seconds_on_a_lossy_radio),
         cmocka_unit_test(
             the_return_height_and_the_fence_follow_the_lift_and_back_without_set_parameters),
+        cmocka_unit_test(a_strict_fence_is_left_alone_and_any_other_is_put_back),
+        cmocka_unit_test(a_saved_lift_changes_no_parameter_until_the_ground_confirms_it),
+        cmocka_unit_test(a_take_off_by_hand_is_cancelled_if_the_lift_changes_before_it_arms),
         cmocka_unit_test(a_restart_in_the_air_keeps_the_lift_even_if_the_file_is_damaged),
         cmocka_unit_test(a_vehicle_takes_another_lift_only_once_it_has_landed),
         cmocka_unit_test(a_vehicle_stays_down_until_it_has_saved_the_lift),

@@ -97,6 +97,7 @@ const struct dialect ARDUPILOT_DIALECT = {
     .height_trim_parameter = "BARO_ALT_OFFSET",
     .fence_margin_m = MARGIN_AUTOPILOT_FENCE_M,
     .fence_least_room_m = 0.5,
+    .fence_ceiling_m = copter_fence_ceiling_m,
     .planner_bytes = planner_bytes,
     .parameter_rules = copter_parameter_rules,
     .failsafe_actions = COPTER_FAILSAFE_ACTIONS,

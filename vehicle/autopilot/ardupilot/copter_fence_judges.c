@@ -49,6 +49,21 @@ static double least_ceiling_m(const struct parameter_facts *facts)
     return ceil(fmax(facts->heights.ceiling_m, facts->heights.return_m) + margin_m(facts));
 }
 
+/* It must never be so low that it could be taken for a strict limit of the user's. */
+static double chosen_ceiling_m(const struct parameter_facts *facts)
+{
+    return fmax(least_ceiling_m(facts) + SPARE_HEIGHT_M, floor(facts->heights.strict_m) + 1);
+}
+
+static double lifted_ceiling_m(const struct parameter_facts *facts)
+{
+    const struct parameter_lift *lift = &facts->heights.lift;
+    bool keeps_own =
+        lift->own_fence_m > 0 && (lift->is_ending || lift->own_fence_m >= least_ceiling_m(facts));
+
+    return keeps_own ? lift->own_fence_m : chosen_ceiling_m(facts);
+}
+
 static double least_radius_m(const struct parameter_facts *facts)
 {
     return ceil(facts->site_reach_m + side_margin_m(facts));
@@ -58,9 +73,8 @@ static double least_radius_m(const struct parameter_facts *facts)
 struct parameter_verdict copter_judge_fence_switch(const struct parameter_facts *facts,
                                                    const struct parameter_judge *self, double value)
 {
-    bool has_limits =
-        parameter_value(facts, "FENCE_TYPE") == (CEILING | SHAPES) &&
-        parameter_value(facts, "FENCE_ALT_MAX") == least_ceiling_m(facts) + SPARE_HEIGHT_M;
+    bool has_limits = parameter_value(facts, "FENCE_TYPE") == (CEILING | SHAPES) &&
+                      parameter_value(facts, "FENCE_ALT_MAX") == chosen_ceiling_m(facts);
 
     (void)self;
     (void)value;
@@ -81,8 +95,12 @@ struct parameter_verdict copter_judge_fence_ceiling(const struct parameter_facts
     double least_m = least_ceiling_m(facts);
 
     (void)self;
-    if (is_to_be_switched_on(facts) || (facts->heights.follows_lift && enforces(facts, CEILING))) {
-        return parameter_should_be_height(facts, least_m + SPARE_HEIGHT_M);
+    if (is_to_be_switched_on(facts)) {
+        return parameter_should_be_height(facts, chosen_ceiling_m(facts));
+    }
+    if (facts->heights.lift.is_followed && enforces(facts, CEILING) &&
+        value > facts->heights.strict_m) {
+        return parameter_should_be_height(facts, lifted_ceiling_m(facts));
     }
     return parameter_user_must_set(!enforces(facts, CEILING) || value >= least_m ? value : least_m);
 }
@@ -120,6 +138,11 @@ struct parameter_verdict copter_judge_side_margin(const struct parameter_facts *
                                                   const struct parameter_judge *self, double value)
 {
     return value == 0 ? parameter_should_be(0) : copter_judge_range_if_fenced(facts, self, value);
+}
+
+double copter_fence_ceiling_m(const struct parameter_facts *facts)
+{
+    return enforces(facts, CEILING) ? parameter_value(facts, "FENCE_ALT_MAX") : 0;
 }
 
 bool copter_is_circle_too_small(const struct parameter_facts *facts)

@@ -39,8 +39,11 @@ static bool open_a_file(void)
 static bool look_up_a_file(void)
 {
     struct stat status;
+    struct statx extended;
 
-    return stat("/proc/self/exe", &status) == 0 || access("/proc/self/exe", F_OK) == 0;
+    return stat("/proc/self/exe", &status) == 0 ||
+           statx(AT_FDCWD, "/proc/self/exe", 0, STATX_SIZE, &extended) == 0 ||
+           access("/proc/self/exe", F_OK) == 0;
 }
 
 static bool make_a_socket(void)
@@ -72,8 +75,10 @@ static bool take_much_memory(void)
 static bool use_its_own_file(void)
 {
     struct stat status;
+    struct statx extended; /* as fstat asks on a 32-bit system */
 
-    return write(STDERR_FILENO, "x", 1) == 1 && fstat(STDERR_FILENO, &status) == 0;
+    return write(STDERR_FILENO, "x", 1) == 1 && fstat(STDERR_FILENO, &status) == 0 &&
+           statx(STDERR_FILENO, "", AT_EMPTY_PATH | AT_NO_AUTOMOUNT, STATX_SIZE, &extended) == 0;
 }
 
 static bool wait_for_ever(void)

@@ -31,9 +31,9 @@ bool conversion_start(struct conversion *conversion, const char *name, OGRSpatia
                       json_t *notes, struct error *err)
 {
     if (own && *name) {
-        conversion_add_note(notes, "the file names its own projection, so %.20s is not used", name);
+        conversion_add_note(notes, PROJECTION_UNUSED_NOTE, name);
     }
-    *conversion = (struct conversion){ projection_choose(own ? "" : name, own, err), NULL, notes };
+    *conversion = (struct conversion){ projection_choose(name, own, err), NULL, notes };
     if (!conversion->source) {
         return false;
     }

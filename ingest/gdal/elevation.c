@@ -230,7 +230,7 @@ static bool create_terrain(const struct cut *cut, struct terrain *terrain, struc
     if (!cut->has_site && width_m > WIDEST_WITHOUT_SITE_M) {
         return FAIL(err, ERROR_CONFLICT, "no_site",
                     "the model is more than %d km across, and the site has nothing to cut it to; "
-                    "import the site's points or its fence first",
+                    "import the site's points or its fence first, and then this file again",
                     WIDEST_WITHOUT_SITE_M / 1000);
     }
     return (fmin(size.north_m, size.east_m) >= 2 * cell_m ||
@@ -262,7 +262,8 @@ static bool fill_terrain(struct cut *cut, struct terrain *terrain, struct error 
     bool ok = true;
 
     for (struct tile *tile = cut->tiles; ok && tile < cut->tiles + cut->tile_count; tile++) {
-        ok = resample_add(resampler, &tile->raster, tile->window, err);
+        ok = raster_prepare_window(&tile->raster, tile->window, err) &&
+             resample_add(resampler, &tile->raster, tile->window, err);
         raster_close(&tile->raster);
     }
     resample_end(resampler);

@@ -12,6 +12,7 @@
 #include "ingest/gdal/conversion.h"
 #include "ingest/gdal/inputs.h"
 #include "ingest/gdal/jobs.h"
+#include "ingest/gdal/projection.h"
 
 enum { MAX_TEXT_BYTES = 32 << 20 };
 
@@ -105,7 +106,7 @@ static OGRSpatialReferenceH own_system(GDALDatasetH dataset, OGRLayerH layer)
     const char *name = own ? OSRGetName(own) : NULL;
 
     return strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "GeoJSON") != 0 && name &&
-                   !strstr(name, "Undefined") && (OSRIsProjected(own) || OSRIsGeographic(own))
+                   !strstr(name, "Undefined") && projection_is_usable(own)
                ? own
                : NULL;
 }

@@ -27,7 +27,7 @@ OGRSpatialReferenceH projection_named(const char *name, struct error *err)
     }
     OGRSpatialReferenceH system = OSRNewSpatialReference(NULL);
     if (OSRImportFromEPSG(system, (int)strtol(code, NULL, 10)) != OGRERR_NONE ||
-        !(OSRIsProjected(system) || OSRIsGeographic(system))) {
+        !projection_is_usable(system)) {
         error_set(err, ERROR_INVALID, "bad_crs", "EPSG:%s is not a known map projection", code);
         OSRRelease(system);
         return NULL;
@@ -36,13 +36,18 @@ OGRSpatialReferenceH projection_named(const char *name, struct error *err)
     return system;
 }
 
+bool projection_is_usable(OGRSpatialReferenceH system)
+{
+    return system && (OSRIsProjected(system) || OSRIsGeographic(system));
+}
+
 OGRSpatialReferenceH projection_choose(const char *name, OGRSpatialReferenceH own,
                                        struct error *err)
 {
-    if (*name) {
+    if (!projection_is_usable(own) && *name) {
         return projection_named(name, err);
     }
-    if (!own || !(OSRIsProjected(own) || OSRIsGeographic(own))) {
+    if (!projection_is_usable(own)) {
         error_set(err, ERROR_INVALID, "crs_needed",
                   "the file does not name its projection; give it with --crs EPSG:N, or crs= over "
                   "HTTP");

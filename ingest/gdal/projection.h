@@ -12,8 +12,13 @@ bool projection_prepare(struct error *err);
  * caller releases the result. The error is "bad_crs". */
 OGRSpatialReferenceH projection_named(const char *name, struct error *err);
 
-/* The system to use for a file: the user's `name` unless that is "", or else the file's `own`,
- * which may be NULL. The caller releases the result. With neither, the error is "crs_needed". */
+/* False for NULL, and for a system that is not tied to the Earth. */
+bool projection_is_usable(OGRSpatialReferenceH system);
+
+#define PROJECTION_UNUSED_NOTE "the file names its own projection, so %.20s is not used"
+
+/* The system to use for a file: its `own` if that is usable, or else the user's `name` unless that
+ * is "". The caller releases the result. With neither, the error is "crs_needed". */
 OGRSpatialReferenceH projection_choose(const char *name, OGRSpatialReferenceH own,
                                        struct error *err);
 

@@ -10,13 +10,17 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/site/site.h"
+#include "ingest/gdal/ascii_grid.h"
 #include "ingest/gdal/inputs.h"
 #include "ingest/gdal/projection.h"
 
 /* A block is unpacked whole, beside its packed bytes. */
 enum { MAX_BLOCK_BYTES = 32 << 20 };
 
-enum { HIGHEST_GROUND_M = 9000 };
+enum { HIGHEST_GROUND_M = 9000, COARSE_PIXEL_M = 10 };
+
+/* A shore has ground within this of the sea's level. */
+enum { SHORE_M = 5 };
 
 static const double FOOT_M = 0.3048;
 
@@ -33,6 +37,11 @@ static void add_note(const struct raster *raster, const char *text)
         }
     }
     json_array_append_new(raster->notes, json_string(text));
+}
+
+static bool is_format(const struct raster *raster, const char *driver)
+{
+    return strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(raster->dataset)), driver) == 0;
 }
 
 static bool check_holds_altitudes(const struct raster *raster, struct error *err)
@@ -112,6 +121,9 @@ static OGRSpatialReferenceH locate(struct raster *raster, const char *path, cons
         add_note(raster, "the file names no projection, and is taken to be in WGS 84 degrees");
         own = projection_wgs84();
     }
+    if (*crs && projection_is_usable(own)) {
+        add_note(raster, CPLSPrintf(PROJECTION_UNUSED_NOTE, crs));
+    }
     OGRSpatialReferenceH system = projection_choose(crs, own, err);
     OSRRelease(beside);
     return system;
@@ -179,8 +191,7 @@ static bool find_unit(const struct raster *raster, OGRSpatialReferenceH system, 
 
 static void note_vertical_datum(const struct raster *raster, OGRSpatialReferenceH system)
 {
-    if (OSRIsCompound(system) ||
-        strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(raster->dataset)), "SRTMHGT") == 0) {
+    if (OSRIsCompound(system) || is_format(raster, "SRTMHGT")) {
         return;
     }
     add_note(raster,
@@ -268,6 +279,31 @@ bool raster_open(struct raster *raster, const char *path, const json_t *options,
     return ok;
 }
 
+static void note_if_coarse(const struct raster *raster, struct window window)
+{
+    const struct pixel pixel = { window.column, window.row };
+    struct geo_point place = raster_place_of(raster, pixel);
+    struct geo_point beside =
+        raster_place_of(raster, (struct pixel){ pixel.column + 1, pixel.row });
+    struct geo_point below = raster_place_of(raster, (struct pixel){ pixel.column, pixel.row + 1 });
+    double size_m = round(fmax(geo_distance_m(place, beside), geo_distance_m(place, below)));
+
+    if (size_m > COARSE_PIXEL_M) {
+        add_note(raster, CPLSPrintf("the pixels are %.0f m across, so the model misses narrower "
+                                    "peaks, trees and masts; allow for them in ground-clearance",
+                                    size_m));
+    }
+}
+
+bool raster_prepare_window(struct raster *raster, struct window window, struct error *err)
+{
+    raster->wanted = window;
+    note_if_coarse(raster, window);
+    return !is_format(raster, "AAIGrid") ||
+           ascii_grid_check(GDALGetDescription(raster->dataset),
+                            (uint64_t)raster->columns * (uint64_t)raster->rows, err);
+}
+
 void raster_close(struct raster *raster)
 {
     OCTDestroyCoordinateTransformation(raster->to_wgs84);
@@ -341,8 +377,41 @@ static bool apply_mask(const struct raster *raster, struct window window, float 
     return ok;
 }
 
-bool raster_read(const struct raster *raster, struct window window, float *altitudes_m,
-                 struct error *err)
+/* Many programs fill voids with 0 and do not say so, and a vehicle would descend into the ground
+ * there. A true 0 is the sea, which has a shore, or else all the ground is level. The window is
+ * read block by block, and a damaged block is left for raster_read to report. */
+static enum raster_zeros judge_zeros(const struct raster *raster)
+{
+    const struct window all = raster->wanted;
+    float *values = memory_new((size_t)raster->block_columns, sizeof *values);
+    double nearest_m = INFINITY; /* to sea level, of the ground that is not at 0 */
+
+    for (int top = all.row, bottom; nearest_m > SHORE_M && top < all.row + all.rows; top = bottom) {
+        bottom = MIN(top - top % raster->block_rows + raster->block_rows, all.row + all.rows);
+        for (int left = all.column; left < all.column + all.columns;
+             left += raster->block_columns) {
+            int count = MIN(raster->block_columns, all.column + all.columns - left);
+            for (int row = top; row < bottom; row++) {
+                const struct window line = { left, row, count, 1 };
+                bool ok = read_band(raster->band, line, GDT_Float32, values, &(struct error){ 0 });
+                for (int i = 0; ok && i < count; i++) {
+                    double off_m = fabs(values[i] * raster->scale_m + raster->offset_m);
+                    nearest_m = off_m > 0 && off_m < nearest_m ? off_m : nearest_m;
+                }
+            }
+        }
+    }
+    free(values);
+    if (nearest_m <= SHORE_M || nearest_m > HIGHEST_GROUND_M) {
+        return ZEROS_ARE_GROUND;
+    }
+    add_note(raster,
+             "the ground drops to exactly 0 m with no shore, so 0 is taken to mean no data; "
+             "if it is ground, say so with `gdal_translate -a_nodata -9999`");
+    return ZEROS_ARE_VOIDS;
+}
+
+bool raster_read(struct raster *raster, struct window window, float *altitudes_m, struct error *err)
 {
     size_t count = (size_t)window.columns * (size_t)window.rows;
     bool has_mask =
@@ -360,6 +429,9 @@ bool raster_read(const struct raster *raster, struct window window, float *altit
 
         if ((has_no_data && altitudes_m[i] == no_data) || !isfinite(altitude_m)) {
             altitude_m = NAN;
+        } else if (altitude_m == 0 && !has_no_data) {
+            raster->zeros = raster->zeros ? raster->zeros : judge_zeros(raster);
+            altitude_m = raster->zeros == ZEROS_ARE_VOIDS ? NAN : 0;
         } else if (altitude_m < SITE_LOWEST_ELEVATION_M) {
             has_undeclared_voids = true;
             altitude_m = NAN;

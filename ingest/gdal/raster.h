@@ -20,6 +20,9 @@ struct window {
     int rows;
 };
 
+/* What 0 m means in a file that names no value for no data. */
+enum raster_zeros { ZEROS_NOT_MET, ZEROS_ARE_GROUND, ZEROS_ARE_VOIDS };
+
 struct raster {
     GDALDatasetH dataset;
     GDALRasterBandH band;
@@ -34,6 +37,8 @@ struct raster {
     OGRCoordinateTransformationH from_wgs84;
     double scale_m; /* an altitude is a pixel's value times this, plus the offset */
     double offset_m;
+    struct window wanted;
+    enum raster_zeros zeros;
     json_t *notes; /* borrowed */
 };
 
@@ -47,6 +52,9 @@ void raster_close(struct raster *raster);
 struct geo_point raster_place_of(const struct raster *raster, struct pixel pixel);
 struct pixel raster_pixel_at(const struct raster *raster, struct geo_point place);
 
+/* Call this before reading the part of the raster that is wanted. It refuses a damaged file. */
+bool raster_prepare_window(struct raster *raster, struct window window, struct error *err);
+
 /* Reads a window's altitudes row by row, with NAN for no data. */
-bool raster_read(const struct raster *raster, struct window window, float *altitudes_m,
+bool raster_read(struct raster *raster, struct window window, float *altitudes_m,
                  struct error *err);

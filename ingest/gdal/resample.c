@@ -299,7 +299,7 @@ static double pixel_size(const struct mapping *mapping)
 }
 
 static bool add_piece(struct resampler *resampler, const struct mapping *mapping,
-                      const struct raster *raster, struct window piece, struct error *err)
+                      struct raster *raster, struct window piece, struct error *err)
 {
     const double size = pixel_size(mapping);
     const int border = size > LARGEST_PATCH; /* to interpolate towards */
@@ -328,7 +328,7 @@ static bool add_piece(struct resampler *resampler, const struct mapping *mapping
 
 /* A stack is one block or a few neighbours. A block may have more pixels than one read. */
 static bool add_stack(struct resampler *resampler, const struct mapping *mapping,
-                      const struct raster *raster, struct window stack, struct error *err)
+                      struct raster *raster, struct window stack, struct error *err)
 {
     int rows = larger(PIXELS_PER_READ / stack.columns, 1);
     bool ok = true;
@@ -341,7 +341,7 @@ static bool add_stack(struct resampler *resampler, const struct mapping *mapping
 }
 
 /* Each of the file's blocks is finished with before the next, so none is unpacked twice. */
-bool resample_add(struct resampler *resampler, const struct raster *raster, struct window window,
+bool resample_add(struct resampler *resampler, struct raster *raster, struct window window,
                   struct error *err)
 {
     enum { LEAST_ROWS = 64, LARGEST_PIXEL_CELLS = 512 };

@@ -14,7 +14,7 @@ struct resampler;
 struct resampler *resample_begin(struct terrain *terrain);
 
 /* `window` is the part of the raster that lies over the terrain. */
-bool resample_add(struct resampler *resampler, const struct raster *raster, struct window window,
+bool resample_add(struct resampler *resampler, struct raster *raster, struct window window,
                   struct error *err);
 
 /* Completes the cells, and frees the resampler. A cell has data only if pixels with data cover all

@@ -22,7 +22,7 @@ static bool has_data_at(const struct terrain *terrain, struct geo_point place)
 }
 
 /* Ground that reaches this high and is also exactly 0 is a coast, or has undeclared voids. */
-enum { FAR_ABOVE_SEA_M = 50 };
+enum { FAR_ABOVE_SEA_M = 20 };
 
 static void note_doubts(struct site *site, const struct terrain *terrain)
 {

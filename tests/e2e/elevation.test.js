@@ -186,6 +186,8 @@ describe("an elevation model", () => {
     );
     await stack.post("/terrain?crs=EPSG:25830", bytes("utm.asc"));
     await assertIsTheHill("crs");
+    assert.match(await load("utm.tif", "--crs", "EPSG:25831"), /EPSG:25831 is not used/);
+    await assertIsTheHill("its own projection");
 
     const inFeet = [
       "-q",
@@ -239,7 +241,7 @@ describe("an elevation model", () => {
     assert.match(await refusal("N37W003.hgt"), /import the site's points or its fence first/);
     const place = (longitude, latitude = 37.5) => ({ latitude, longitude });
     await setPoints(place(-2.002), place(-1.998));
-    assert.match(await load("N37W003.hgt"), /no data at 1 of the points/);
+    assert.match(await load("N37W003.hgt"), /pixels are 92 m across[^]*no data at 1 of the points/);
     await stack.assertRefused(
       "POST",
       "/terrain?name=tile.hgt",
@@ -265,10 +267,41 @@ describe("an elevation model", () => {
     near(await altitudeAt(place(-1.98)), slope(-1.98), 0.2);
   });
 
-  it("has a note if its voids may have been saved as 0", async () => {
+  it("has no data where its voids were saved as 0, but keeps a coast", async () => {
     writeModel(folder, "collar.tif", { ground: (north) => (north > 500 ? 0 : 500), pixel: 20 });
-    assert.match(await load("collar.tif"), /exactly 0 m/);
-    assert.doesNotMatch(await load("hill.tif"), /exactly 0 m/);
+    assert.match(await load("collar.tif"), /from 500 to 500 m[^]*0 is taken to mean no data/);
+    writeModel(folder, "level.tif", { ground: () => 0, pixel: 20 });
+    assert.match(await load("level.tif"), /from 0 to 0 m/);
+    gdal(folder, "gdal_translate -a_nodata -9999 collar.tif cliff.tif");
+    assert.match(await load("cliff.tif"), /from 0 to 500 m[^]*exactly 0 m/);
+    writeModel(folder, "coast.tif", { ground: (north) => Math.max(0, north / 10), pixel: 20 });
+    assert.match(await load("coast.tif"), /from 0 to 59 m/);
+    assert.doesNotMatch(await load("hill.tif"), /exactly 0 m|pixels are/);
+  });
+
+  it("that is a damaged ASCII grid is refused, even if the damage is far from the site", async () => {
+    const row = "500.5 505 5.1e2 505\r\n";
+    const grid = (first, last = row) =>
+      "ncols 4\r\nnrows 12\r\nxllcenter -2.37\r\nyllcenter 36.99\r\ncellsize 0.01\r\n" +
+      `${first}${row.repeat(10)}${last}`;
+    for (const [body, cause] of [
+      [grid("500 #N/A 510 505\n"), /line 6: '#N\/A' is not an altitude/],
+      [grid(row, "500 * 510 505"), /line 17: '\*'/],
+      [grid(row, "500 1,012 510 505"), /'1,012'/],
+      [grid(row, "500 5-5 510 505"), /'5-5'/],
+      [grid(row, "500 - 510 505"), /'-'/],
+      [grid(row, "500 505 510 "), /47 values, but ncols times nrows is 48; is the file cut short/],
+      [grid(`500 ${row}`), /49 values/],
+      [grid("nan 505 510 505\n"), /first value cannot be 'nan'/],
+    ]) {
+      await stack.assertRefused("POST", "/terrain?dryRun&crs=EPSG:4326", body, 400, cause);
+    }
+    for (const word of ["nan", "-nan", "NaN", "null", "1.#QNAN", "-1.#QNAN", "-1.#IND"]) {
+      const body = grid(` ${word} 505 510 505\n`, row.trim());
+      const { terrain, notes } = await stack.post("/terrain?dryRun&crs=EPSG:4326", body);
+      assert.ok(terrain.lowest >= 500, word);
+      assert.match(notes.join(), /% of the model near the site has no data/, word);
+    }
   });
 
   it("is taken whole by a site that has nothing yet", async () => {

@@ -47,7 +47,8 @@ static bool is_export(const char *name, struct recording *file, enum file_use us
 /* A receiver's file often has the track of a walk beside the waypoints that are wanted. */
 static bool is_gpx_flight(struct recording *file, enum file_use use)
 {
-    if (use == USE_AS_AREA || !text_begins_with(file, "<")) {
+    /* The search spares a file with no track from being parsed twice. */
+    if (use == USE_AS_AREA || !text_begins_with(file, "<") || !recording_mentions(file, "trkpt")) {
         return false;
     }
     const struct gpx_contents contents = gpx_track_recognise(file);

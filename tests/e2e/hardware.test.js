@@ -7,6 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { background } from "./support/background.js";
+import { openPage, pressAndConfirm } from "./support/browser.js";
 import {
   build,
   freePort,
@@ -93,7 +94,12 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   await waitFor("the call for the site's ground", async () =>
     /run bandada site flat/.test((await stack.get("/drone/1")).hindrance),
   );
-  await stack.cli("site", "flat");
+  const page = await openPage(t, stack.url);
+  const reminder = page.getByText("Real vehicles stay down until");
+  await reminder.waitFor();
+  await pressAndConfirm(page, "This site is flat", "This site is flat");
+  await reminder.waitFor({ state: "hidden" });
+  await page.close();
   await waitFor("the vehicle", async () =>
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );

@@ -38,9 +38,14 @@ bool csv_check_text(const char *text, size_t length, struct error *err)
 {
     const char *end = text + length;
 
+    if (length > 0 && memchr(text, '\0', length)) {
+        return FAIL(err, ERROR_INVALID, "bad_encoding",
+                    "this is UTF-16 text or binary data, such as a workbook, and not a table in "
+                    "UTF-8 text");
+    }
     for (size_t line = 1; text < end; line++, text += length) {
         length = line_length(text, end);
-        if (!text_is_utf8(text, length) || memchr(text, '\0', length)) {
+        if (!text_is_utf8(text, length)) {
             return FAIL(err, ERROR_INVALID, "bad_encoding",
                         "line %zu is not UTF-8 text; save the file as \"CSV UTF-8\"", line);
         }

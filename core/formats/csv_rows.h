@@ -20,5 +20,5 @@ typedef bool csv_row_handler(void *context, const struct csv_row *row, struct er
 bool csv_read_rows(const char *text, size_t length, char separator, csv_row_handler *handle,
                    void *context, struct error *err);
 
-/* Fails, naming the line, unless the whole text is UTF-8 without a NUL. */
+/* Fails unless the whole text is UTF-8 without a NUL. It names the line of a bad letter. */
 bool csv_check_text(const char *text, size_t length, struct error *err);

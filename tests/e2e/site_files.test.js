@@ -78,6 +78,12 @@ describe("a site file", () => {
       assertNear(points[0], FIRST_POINT);
     }
     assert.match((await cli(sample("id-from-zero.csv"))).stdout, /0 {2}A\n.*0 {2}B\n/);
+    const fromZero = fs.readFileSync(sample("id-from-zero.csv"));
+    const { points } = await stack.post("/point/import", fromZero);
+    assert.equal(points.find(({ name }) => name === "B").pointId, 1);
+    const { added, changed } = await stack.post("/point/import", fromZero);
+    assert.deepEqual([added, changed], [0, 0]);
+    await stack.request("DELETE", "/point?all");
     assert.match((await cli(sample("json-array.json"))).stdout, /^points 1,/m);
   });
 
@@ -179,6 +185,19 @@ describe("a site file", () => {
     await refuse(sample("utm.csv"), `crs=${file("masts.prj")}`, /named by its EPSG code/);
   });
 
+  it("has no point for its row of totals, but may have a place called Total", async () => {
+    const tables = {
+      "crs=EPSG:25830": "name;x;y\nA;556960;4105700\nTotal;556970;4105710\nTOTAL;1113930;8211410",
+      "crs=EPSG:32630": "id,x,y\nA,556960,4105700\nTotal,556970,4105710\nTotal:,2 masts,",
+      "": "name,lat,lon\nA,37.095,-2.36\nTotal,37.096,-2.36\nSum,74.191,-4.72",
+    };
+    for (const [query, table] of Object.entries(tables)) {
+      const { points, skipped } = await preview(write("total.csv", table), query);
+      assert.equal(points.map(({ name }) => name).join(), "A,Total");
+      assert.deepEqual(skipped, [{ line: 4, reason: "it is a row of totals" }]);
+    }
+  });
+
   it("that is a workbook is read from its first sheet with coordinates", async () => {
     write("Cover.csv", "Plant,4\nAuthor,Ana\n");
     write("Points.csv", 'Nombre,Latitud,Longitud,Altura\n"A ""1"";",37.095,-2.36,30.5\nB,,,\n');
@@ -188,7 +207,9 @@ describe("a site file", () => {
         tool("ogr2ogr", ...(index ? ["-update"] : []), "-oo", "AUTODETECT_TYPE=YES", book, sheet);
       }
       const { points, skipped } = await preview(book);
-      assert.deepEqual(points, [{ pointId: 1, name: 'A "1";', ...FIRST_POINT, height: 30.5 }]);
+      assert.deepEqual(points, [
+        { pointId: points[0].pointId, name: 'A "1";', ...FIRST_POINT, height: 30.5 },
+      ]);
       assert.match(JSON.stringify(skipped), /'Cover' has no.*"line":3.*'Bad' is not the first/);
     }
     tool("ogr2ogr", "bad.xlsx", "Bad.csv");
@@ -224,6 +245,8 @@ describe("a site file", () => {
       [write("a.gz", gzipSync("lat,lon\n1,2\n"))]: /gzip compressed/,
       [write("a.txt", Buffer.from("\ufefflat\tlon\r\n1\t2\r\n", "utf16le"))]: /UTF-16/,
       [write("a.bin", Buffer.from([7, 0, 200, 1, 255, 3, 0, 9]))]: /binary data/,
+      [write("a.xls", Buffer.from("d0cf11e0a1b11ae1".padEnd(2048, "0"), "hex"))]: /as \.xlsx/,
+      [write("a.csv", `lat,lon\n${"1,2\n".repeat(300)}\0\0`)]: /binary data/,
       "tiles.db": /SQLite/,
       "masts.dbf": /dBase/i,
       "other.zip": /zip archive.*'masts.prj'/,

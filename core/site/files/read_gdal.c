@@ -167,6 +167,10 @@ bool site_read_unknown(const char *bytes, size_t length, struct site_reading *re
     } else if (strncmp(description, "Unicode text", strlen("Unicode text")) == 0) {
         error_set(err, ERROR_INVALID, "bad_encoding", "this is %.*s, and only UTF-8 text is read",
                   (int)strlen("Unicode text, UTF-16"), description);
+    } else if (strstr(description, "Composite Document File") || strstr(description, "CDFV2")) {
+        site_error(err, 0,
+                   "this is a file in Microsoft Office's old format, such as .xls; save a "
+                   "workbook as .xlsx");
     } else {
         site_error(err, 0,
                    "this is not a site file, but: %.100s. A site is read from CSV, .xlsx, .ods, "

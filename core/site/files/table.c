@@ -223,6 +223,7 @@ static bool read_place(struct table *table, const struct csv_row *row, struct ge
         !read_coordinate(table, row, false, &place->longitude_deg, err)) {
         return false;
     }
+    table->last_north = place->latitude_deg;
     if (!table->reading->options.crs) {
         return check_is_degrees(table, row->line, *place, err);
     }
@@ -338,6 +339,32 @@ static bool read_elevation(const struct table *table, const struct csv_row *row,
     return site_set_elevation(table->reading->site, elevation_m, row->line, err);
 }
 
+static bool has_total_label(const struct csv_row *row)
+{
+    static const char *const labels[] = { "total",    "total:",      "totals", "totales",
+                                          "subtotal", "grand total", "sum",    "suma" };
+
+    for (size_t i = 0; i < row->count; i++) {
+        for (size_t label = 0; label < COUNT_OF(labels); label++) {
+            if (strcasecmp(row->cells[i], labels[label]) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A spreadsheet's row of totals has sums or counts for coordinates. A place may be called Total
+ * too, but then it lies near the row before. */
+static bool is_total(const struct table *table, const struct csv_row *row)
+{
+    double north;
+
+    return !isnan(table->last_north) && has_total_label(row) &&
+           (!human_number_parse_degrees(cell_of(table, row, table->north), true, &north) ||
+            fabs(north - table->last_north) > fmax(fabs(table->last_north) / 100, 0.5));
+}
+
 static const char *reason_to_skip(const struct table *table, const struct csv_row *row)
 {
     const char *north = cell_of(table, row, table->north);
@@ -345,6 +372,9 @@ static const char *reason_to_skip(const struct table *table, const struct csv_ro
 
     if (!*north && !*east) {
         return "it has no coordinates";
+    }
+    if (is_total(table, row)) {
+        return "it is a row of totals";
     }
     return strcasecmp(north, table->columns[table->north].heading) == 0 &&
                    strcasecmp(east, table->columns[table->north + 1].heading) == 0
@@ -380,10 +410,12 @@ bool table_read(struct table *table, bool (*walk)(void *context, struct error *e
                 struct error *err)
 {
     table->is_collecting = true;
+    table->last_north = NAN;
 
     bool ok = !table->reading->options.crs ||
               (walk(context, err) && projected_convert(&table->places, table->reading, err));
     table->is_collecting = false;
+    table->last_north = NAN;
     ok = ok && walk(context, err) && finish_area(table, err);
     projected_free(&table->places);
     feature_release(&table->area);

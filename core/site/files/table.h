@@ -22,6 +22,7 @@ struct table {
     struct table_column columns[HEADING_OTHER];
     enum heading north; /* the column in use for latitude, y or northing; its partner follows it */
 
+    double last_north; /* of the row before, as it is written; NAN if there is none */
     bool is_collecting;
     struct projected places;
 

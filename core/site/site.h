@@ -69,6 +69,7 @@ struct site {
     size_t pad_count;
     bool has_elevation;
     double elevation_m; /* the height of the site's datum above sea level */
+    bool has_terrain;   /* only a stored site can have an elevation model */
     struct site_remarks skips;
     struct site_remarks notes;
 };

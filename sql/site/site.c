@@ -142,10 +142,13 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
 
 bool site_load_elevation(struct db *db, struct site *site, struct error *err)
 {
-    struct db_rows rows = db_query(db, "SELECT elevation FROM site WHERE elevation NOTNULL", NULL);
+    struct db_rows rows = db_query(
+        db, "SELECT elevation, EXISTS (SELECT 1 FROM terrain) FROM site WHERE elevation NOTNULL",
+        NULL);
 
     site->has_elevation = db_next(&rows);
     site->elevation_m = site->has_elevation ? db_real_at(&rows, 0) : 0;
+    site->has_terrain = site->has_elevation && db_integer_at(&rows, 1);
     return db_finish(&rows, err);
 }
 

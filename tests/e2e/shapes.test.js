@@ -7,6 +7,7 @@ import { after, before, beforeEach, describe, it, test } from "node:test";
 
 import { openPage, screenshot } from "./support/browser.js";
 import { waitForVehicle } from "./support/controller.js";
+import { writeModel } from "./support/elevation_models.js";
 import { metresBetween } from "./support/flight.js";
 import { MODE, needsArducopter, startSitl } from "./support/sitl.js";
 import { checkout, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
@@ -182,6 +183,26 @@ describe("a site's shapes", () => {
     assert.deepEqual(fence.corners, clockwiseBox(0, 0, 400, 400));
     assert.deepEqual(new Set(hole.corners), new Set(clockwiseBox(100, 100, 150, 150)));
     assert.deepEqual([mast.latitude, mast.radius], [at(300, 300).latitude, 9.5]);
+  });
+
+  it("export as a plan whose altitudes hold over hills", async (t) => {
+    await drawSite();
+    await stack.patch("/site", { elevation: 520 });
+    await stack.post(
+      "/terrain?name=hill.tif",
+      fs.readFileSync(writeModel(temporaryFolder(t), "hill.tif")),
+    );
+    assert.deepEqual(
+      JSON.parse(await exported("plan")).mission.items.map(({ frame, params }) => [
+        frame,
+        params[6],
+      ]),
+      [
+        [0, 550.5],
+        [10, 25.5],
+        [10, 40],
+      ],
+    );
   });
 });
 

@@ -8,24 +8,42 @@
 enum { FRAME_TERRAIN = 10 };
 
 /* QGroundControl's own numbers for what an altitude is measured from. */
-enum { ALTITUDE_MIXED = 0, ALTITUDE_RELATIVE = 1, ALTITUDE_TERRAIN_FRAME = 4 };
+enum { MODE_MIXED = 0, MODE_RELATIVE = 1, MODE_ABSOLUTE = 2, MODE_TERRAIN_FRAME = 4 };
 
-static void write_waypoint(const struct site_point *point, size_t index, struct buffer *output)
+struct altitude {
+    double metres;
+    int frame;
+    int mode;
+};
+
+/* A waypoint must have an altitude. Over terrain, home need not be at the datum, and a fixed height
+ * above home may lie inside a hill. */
+static struct altitude altitude_of(const struct site *site, const struct site_point *point)
 {
-    bool is_above_ground = point->height_above_ground_m != 0;
     double given_m = point->height_m + point->height_above_ground_m;
-    /* A waypoint must have an altitude, and one of 0 would fly an aircraft into the ground. */
     double height_m = given_m ? given_m : FLEET_LOWEST_HEIGHT_M;
+
+    if (site->has_terrain && point->height_m) {
+        return (struct altitude){ site->elevation_m + height_m, MAV_FRAME_GLOBAL, MODE_ABSOLUTE };
+    }
+    return site->has_terrain || point->height_above_ground_m
+               ? (struct altitude){ height_m, FRAME_TERRAIN, MODE_TERRAIN_FRAME }
+               : (struct altitude){ height_m, MAV_FRAME_GLOBAL_RELATIVE_ALT, MODE_RELATIVE };
+}
+
+static void write_waypoint(const struct site *site, size_t index, struct buffer *output)
+{
+    const struct site_point *point = &site->points[index];
+    struct altitude altitude = altitude_of(site, point);
 
     buffer_append_format(
         output,
         "%s\n{\"type\":\"SimpleItem\",\"doJumpId\":%zu,\"command\":%d,\"frame\":%d,"
         "\"params\":[0,0,0,null,%.15g,%.15g,%.15g],\"autoContinue\":true,"
         "\"Altitude\":%.15g,\"AltitudeMode\":%d,\"AMSLAltAboveTerrain\":null}",
-        index ? "," : "", index + 1, MAV_CMD_NAV_WAYPOINT,
-        is_above_ground ? FRAME_TERRAIN : MAV_FRAME_GLOBAL_RELATIVE_ALT, point->place.latitude_deg,
-        point->place.longitude_deg, height_m, height_m,
-        is_above_ground ? ALTITUDE_TERRAIN_FRAME : ALTITUDE_RELATIVE);
+        index ? "," : "", index + 1, MAV_CMD_NAV_WAYPOINT, altitude.frame,
+        point->place.latitude_deg, point->place.longitude_deg, altitude.metres, altitude.metres,
+        altitude.mode);
 }
 
 static struct geo_point home_of(const struct site *site)
@@ -47,10 +65,10 @@ static void write_mission(const struct site *site, struct buffer *output)
                          "\"mission\":{\"version\":2,\"firmwareType\":%d,\"vehicleType\":%d,"
                          "\"cruiseSpeed\":15,\"hoverSpeed\":5,\"globalPlanAltitudeMode\":%d,"
                          "\"plannedHomePosition\":[%.15g,%.15g,%.15g],\"items\":[",
-                         MAV_AUTOPILOT_ARDUPILOTMEGA, MAV_TYPE_QUADROTOR, ALTITUDE_MIXED,
+                         MAV_AUTOPILOT_ARDUPILOTMEGA, MAV_TYPE_QUADROTOR, MODE_MIXED,
                          home.latitude_deg, home.longitude_deg, site->elevation_m);
     for (size_t i = 0; i < site->point_count; i++) {
-        write_waypoint(&site->points[i], i, output);
+        write_waypoint(site, i, output);
     }
     buffer_append_text(output, "\n]},\n");
 }

@@ -322,7 +322,7 @@ int main(int argc, char **argv)
     station.config.autonomy_s = settings->autonomy_s;
     station.config.field = field_client_source();
     station.config.limits = settings->limits;
-    station.config.needs_known_ground = !station.config.releases_by_itself;
+    station.config.needs_known_ground = !clock; /* Only a simulation has a clock file. */
     loop_catch_signals();
     bool ok = log_thread_start(&err) && clock_open(&station.clock, clock, &err) &&
               data_folder_enter(settings->data, &err) && data_folder_claim(usage.name, &err) &&

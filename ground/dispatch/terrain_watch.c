@@ -14,6 +14,9 @@ enum { LONGEST_SETTLING_MS = 15000 };
 /* Standing work that can be flown keeps the lift for this long from standing work that cannot. */
 enum { STANDING_TURN_MS = 10 * 60000 };
 
+/* A flying vehicle that has stated no terrain for this long has none. */
+enum { LONGEST_UNSTATED_MS = 30000 };
+
 enum { DRIVING_RANGE_M = 200 };
 
 static const char AWAITS_TERRAIN[] =
@@ -30,7 +33,7 @@ bool terrain_watch_open(struct terrain_watch *watch, struct error *err)
         return false;
     }
     fleet_state_set_lift(watch->fleet, lift_m);
-    watch->down_ms = watch->fleet->now_ms;
+    watch->down_ms = watch->all_stated_ms = watch->fleet->now_ms;
     return true;
 }
 
@@ -210,6 +213,19 @@ static bool follow_flying_vehicles(struct terrain_watch *watch)
     return other;
 }
 
+/* After a restart, such a vehicle may have another lift, or have taken off before the site had a
+ * model. */
+static bool is_any_terrain_unstated(const struct fleet_state *fleet)
+{
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (fleet->limits.has_terrain && vehicle->contact.is_online &&
+            fleet_vehicle_may_be_airborne(vehicle) && !vehicle->status.terrain.hash) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Without work, the lowest layer should clear the ground round the pads, for driving by hand. */
 static double preferred_lift_m(const struct fleet_state *fleet, bool has_work)
 {
@@ -320,7 +336,12 @@ void terrain_watch_step(struct terrain_watch *watch)
     }
     terrain->is_out_of_date = watch->latest.is_loaded || watch->are_zones_held_back;
 
-    bool has_changed_site = follow_flying_vehicles(watch) || terrain->is_out_of_date;
+    bool is_unstated = is_any_terrain_unstated(fleet);
+    watch->all_stated_ms = is_unstated ? watch->all_stated_ms : fleet->now_ms;
+
+    bool has_changed_site = follow_flying_vehicles(watch) || terrain->is_out_of_date ||
+                            fleet->now_ms - watch->all_stated_ms >= LONGEST_UNSTATED_MS ||
+                            (!is_down && ground_checks_is_ground_unknown(fleet));
     bool is_setting_lift =
         is_settling(watch) || (fleet->limits.has_terrain && review_lift(watch, is_down));
 
@@ -328,7 +349,7 @@ void terrain_watch_step(struct terrain_watch *watch)
     if (terrain->calls_fleet_home) {
         terrain->wait = has_changed_site ? AWAITS_TERRAIN : AWAITS_LANDING;
     } else {
-        terrain->wait = is_setting_lift ? AWAITS_LIFT : NULL;
+        terrain->wait = is_setting_lift || is_unstated ? AWAITS_LIFT : NULL;
     }
 }
 

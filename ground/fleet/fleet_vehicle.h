@@ -221,6 +221,7 @@ struct fleet_vehicle {
     bool is_enrolling;       /* Its enrolment is being stored; by radio/uplink.c. */
     char height_hindrance[160]; /* Empty if there is none; by checks/height_watch.c. */
     char pad_hindrance[160];    /* Likewise; by terrain/ground_checks.c. */
+    double height_excess_m;     /* Of its pad-height over the terrain; also by that file. */
 
     struct fleet_vehicle_contact contact;
     struct fleet_vehicle_airspace airspace;

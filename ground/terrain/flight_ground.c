@@ -46,6 +46,13 @@ static struct terrain_range ground_under_routes(const struct terrain *grid,
     return band_ground_under(grid, corners, COUNT_OF(corners), 0);
 }
 
+/* A vehicle whose pad-height is too great flies lower than it believes, and the other way round. */
+static struct terrain_range allow_for_excess(struct terrain_range ground, double excess_m)
+{
+    return (struct terrain_range){ ground.low_m + fmin(excess_m, 0),
+                                   ground.high_m + fmax(excess_m, 0) };
+}
+
 struct flight_ground flight_ground_find(const struct fleet_state *fleet, const struct zones *zones,
                                         const struct fleet_vehicle *vehicle, struct geo_point from,
                                         const struct flight_job *job)
@@ -55,10 +62,13 @@ struct flight_ground flight_ground_find(const struct fleet_state *fleet, const s
     struct geo_point pad = geo_is_fix(vehicle->pad) ? vehicle->pad : vehicle->site_pad;
     const struct geo_point others[] = { pad, pad_centre_of(vehicle), from };
     const struct space_hull hull = space_hull_build(&space, others, COUNT_OF(others));
+    double excess_m = vehicle->height_excess_m;
 
-    return (struct flight_ground){ vehicle->id, .job = *job,
-                                   .work = band_ground_under_space(grid, &space),
-                                   .all = ground_under_routes(grid, zones, &hull, pad) };
+    return (struct flight_ground){
+        vehicle->id, .job = *job,
+        .work = allow_for_excess(band_ground_under_space(grid, &space), excess_m),
+        .all = allow_for_excess(ground_under_routes(grid, zones, &hull, pad), excess_m)
+    };
 }
 
 static struct cleared_space space_at(const struct flight_ground *ground, double cruise_m)

@@ -3,8 +3,19 @@
 #include <stdio.h>
 
 #include "core/config/margins.h"
+#include "core/flight/band.h"
 
 static const double STEEPEST_LANDING_DEG = 15;
+
+/* The part of a pad-height's error that neither the GPS error on a slope explains, nor the band's
+ * own margin covers. */
+static double find_excess_m(const struct fleet_state *fleet, struct geo_point pad, double set_m)
+{
+    const struct terrain_range ground = band_ground_under(&fleet->terrain.heights, &pad, 1, 0);
+    double spare_m = MARGIN_BAND_M - MARGIN_HEIGHT_HOLDING_M;
+
+    return fmax(set_m - ground.high_m - spare_m, 0) + fmin(set_m - ground.low_m + spare_m, 0);
+}
 
 void ground_checks_review_pad(const struct fleet_state *fleet, struct fleet_vehicle *vehicle)
 {
@@ -27,6 +38,13 @@ void ground_checks_review_pad(const struct fleet_state *fleet, struct fleet_vehi
                  "the datum: set pad-height = %.1f",
                  set_m, ground_m, ground_m);
     }
+    vehicle->height_excess_m = text[0] ? 0 : find_excess_m(fleet, status->position.point, set_m);
+}
+
+bool ground_checks_is_ground_unknown(const struct fleet_state *fleet)
+{
+    return fleet->config->needs_known_ground && !fleet->limits.has_terrain &&
+           !fleet->terrain.is_declared_flat;
 }
 
 const char *ground_checks_site_hindrance(const struct fleet_state *fleet,
@@ -36,7 +54,7 @@ const char *ground_checks_site_hindrance(const struct fleet_state *fleet,
         return NULL;
     }
     if (!fleet->limits.has_terrain) {
-        return fleet->config->needs_known_ground && !fleet->terrain.is_declared_flat
+        return ground_checks_is_ground_unknown(fleet)
                    ? "stays down until the site's ground is known: import an elevation model, or "
                      "run bandada site flat if the ground is level"
                    : NULL;

@@ -47,6 +47,16 @@ struct terrain_range level_work_ground(const struct fleet_state *fleet,
     return ground;
 }
 
+static double greatest_excess_m(const struct fleet_state *fleet)
+{
+    double excess_m = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        excess_m = fmax(excess_m, vehicle->height_excess_m);
+    }
+    return excess_m;
+}
+
 /* NAN where the terrain has no data. */
 static double floor_m(const struct level_wish *wish, const struct geo_point *places, size_t count)
 {
@@ -57,7 +67,8 @@ static double floor_m(const struct level_wish *wish, const struct geo_point *pla
     const struct cleared_space space = space_with_margin(&work, places[0], 0);
     return band_over_range(&wish->fleet->limits,
                            band_ground_under_space(flight_ground_grid(wish->fleet), &space))
-        .floor_m;
+               .floor_m +
+           greatest_excess_m(wish->fleet);
 }
 
 static double highest_allowed_m(const struct level_wish *wish, struct terrain_range ground)

@@ -40,3 +40,11 @@ mutant layers "lift: the battery counts a low pad" ground/checks/battery.c \
 mutant layers "lift: no landing on a steep slope" ground/terrain/ground_checks.c "LANDING_DEG = 15" "LANDING_DEG = 89"
 mutant layers "lift: pad-height suits the model" ground/terrain/ground_checks.c "> MARGIN_PAD_HEIGHT_M" "> 1000"
 mutant layers "lift: the ground must be known" ground/terrain/ground_checks.c "fleet->config->needs_known_ground &&" "false &&"
+mutant layers "lift: the ground must stay known" ground/dispatch/terrain_watch.c \
+    "(!is_down && ground_checks_is_ground_unknown(fleet))" "false"
+mutant layers "lift: it is on disk before a launch" ground/dispatch/terrain_watch.c \
+    "return watch->is_storing_lift || " "return "
+mutant layers "lift: a flying vehicle must state it" ground/dispatch/terrain_watch.c \
+    "is_unstated = is_any_terrain_unstated(fleet)" "is_unstated = false"
+mutant layers "lift: a wrong pad-height narrows the band" ground/terrain/flight_ground.c \
+    "excess_m = vehicle->height_excess_m" "excess_m = 0"

@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mission/item_path.h"
+#include "sql/db/query.h"
 #include "sql/site/lift.h"
 #include "sql/site/terrain.h"
 #include "tests/support/flights.h"
@@ -358,6 +359,106 @@ static void a_ground_that_has_lost_the_lift_takes_it_from_the_flying_vehicles(vo
     fleet_free(fleet);
 }
 
+/* The ground recalls the vehicle before it has heard which lift the vehicle has. The vehicle
+ * refuses that height, and its autopilot returns. */
+static void a_recall_from_a_restored_database_keeps_the_vehicles_own_height(void **state)
+{
+    (void)state;
+    static const struct geo_offset behind[] = { { 400, 0 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(HILL, behind) });
+    struct error err;
+
+    fleet_ask(fleet, "'points': [1], 'dwell': 60");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_kill_ground(fleet);
+    assert_succeeds(lift_store(fleet->db, 0, &err), err);
+    assert_succeeds(
+        db_execute(fleet->db, "UPDATE vehicle SET order_id = 0, duty = 'parked'", NULL, &err), err);
+    fleet_restart_ground(fleet);
+    fleet_run_until_all_down(fleet);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'sent_home'"), 1);
+    assert_true(fleet->least_above_ground_m >= 20);
+    fleet_free(fleet);
+}
+
+static void a_vehicle_that_took_off_without_the_model_gets_no_work_after_a_restart(void **state)
+{
+    (void)state;
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(LEVEL, UP_THE_HILL) });
+    struct error err;
+
+    assert_succeeds(terrain_remove(fleet->db, &err), err);
+    fleet_run_for(fleet, 10);
+
+    int64_t id = fleet_ask(fleet, "'points': [4, 5, 6]");
+    run_until_airborne(fleet, 1, 100);
+    fleet_kill_ground(fleet);
+    fleet_store_model(fleet, (struct fleet_model){ .cell_m = 20 });
+    fleet_restart_ground(fleet);
+    assert_all_measured(fleet, id, 3, "");
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 2);
+    fleet_free(fleet);
+}
+
+/* The most vehicles could share the hilltop with a lift that leaves vehicle 1 too low. */
+static void the_lift_suits_the_vehicle_that_has_the_equipment(void **state)
+{
+    (void)state;
+    const struct aircraft_config aircraft[] = {
+        { .has_camera = true }, { .pad = { 0, 20 } }, { .pad = { 0, 40 } }, { .pad = { 0, 60 } }
+    };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 4, ON(HILL, UP_THE_HILL), .aircraft = aircraft });
+
+    fleet_run_for(fleet, 30);
+
+    json_t *mission = fleet_finish(fleet, fleet_ask(fleet, "'points': [6], 'protocol': 'photo'"));
+    assert_state(mission, "done");
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+static void the_band_allows_for_a_pad_height_that_is_a_little_wrong(void **state)
+{
+    (void)state;
+    const struct aircraft_config aircraft = { .pad_height_error_m = 2.9 };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 1, ON(HILL, UP_THE_HILL), .aircraft = &aircraft });
+
+    fleet_run_for(fleet, 30);
+    assert_refused(fleet, "{\"points\": [6], \"height\": 81}", "ask for a height of 84 m or more");
+    assert_all_measured(fleet, fleet_ask(fleet, "'points': [6], 'heightAboveGround': 20"), 1, "");
+    assert_true(fleet->least_above_ground_m >= 20);
+    fleet_free(fleet);
+}
+
+static void no_vehicle_is_driven_until_the_lift_is_on_disk(void **state)
+{
+    (void)state;
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, ON(HILL, UP_THE_HILL) });
+
+    fleet_run_for(fleet, 30);
+
+    double idle_m = reported(fleet, 1, "cruiseHeight");
+    int32_t stored_m = stored_lift_m(fleet);
+    struct error err;
+
+    /* The restarted ground finds a lift that does not suit, and cannot store the right one. */
+    fleet_kill_ground(fleet);
+    assert_succeeds(lift_store(fleet->db, stored_m - 10, &err), err);
+    fleet_restart_ground(fleet);
+    ground_disk_break(&fleet->disk, DISK_FULL, 90000);
+    fleet_run_for(fleet, 40);
+    assert_near(reported(fleet, 1, "cruiseHeight"), idle_m, 0);
+    assert_int_equal(stored_lift_m(fleet), stored_m - 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 20);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
+    fleet_drive(fleet, 1, (struct teleop_move){ 0 }, 45);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 20);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    fleet_free(fleet);
+}
+
 static void a_changed_model_waits_until_every_vehicle_is_down(void **state)
 {
     (void)state;
@@ -611,6 +712,22 @@ static void real_vehicles_stay_down_until_the_site_is_declared_flat(void **state
     fleet_free(fleet);
 }
 
+static void the_fleet_comes_home_if_the_site_is_no_longer_declared_flat(void **state)
+{
+    (void)state;
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .needs_known_ground = true });
+    struct error err;
+
+    assert_succeeds(terrain_declare_flat(fleet->db, true, &err), err);
+    fleet_ask(fleet, "'points': 'all', 'every': 1");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    assert_succeeds(terrain_declare_flat(fleet->db, false, &err), err);
+    fleet_run_for(fleet, 150);
+    assert_false(fleet_has_any_armed(fleet));
+    assert_int_equal(fleet_count(fleet, "mission_point WHERE last_time NOTNULL"), 1);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -628,6 +745,11 @@ int main(void)
         cmocka_unit_test(the_lift_rises_to_clear_a_keep_out_areas_top),
         cmocka_unit_test(a_restarted_ground_keeps_the_lift_of_a_silent_vehicle),
         cmocka_unit_test(a_ground_that_has_lost_the_lift_takes_it_from_the_flying_vehicles),
+        cmocka_unit_test(a_recall_from_a_restored_database_keeps_the_vehicles_own_height),
+        cmocka_unit_test(a_vehicle_that_took_off_without_the_model_gets_no_work_after_a_restart),
+        cmocka_unit_test(the_lift_suits_the_vehicle_that_has_the_equipment),
+        cmocka_unit_test(the_band_allows_for_a_pad_height_that_is_a_little_wrong),
+        cmocka_unit_test(no_vehicle_is_driven_until_the_lift_is_on_disk),
         cmocka_unit_test(a_changed_model_waits_until_every_vehicle_is_down),
         cmocka_unit_test(a_point_that_a_changed_model_buries_is_given_up),
         cmocka_unit_test(a_policy_cannot_send_a_vehicle_that_is_too_low),
@@ -639,6 +761,7 @@ int main(void)
         cmocka_unit_test(the_battery_rule_counts_the_descent_to_a_low_pad),
         cmocka_unit_test(a_preview_gives_the_lift_and_each_routes_profile),
         cmocka_unit_test(real_vehicles_stay_down_until_the_site_is_declared_flat),
+        cmocka_unit_test(the_fleet_comes_home_if_the_site_is_no_longer_declared_flat),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@ static const struct {
     { "swarm", 1, 4 },
     { "fifty", 1, 2 },
     { "shared", 3100733, 3100733 },
+    { "shared", 3510143, 3510143 },
     { "swarm", 3100836, 3100836 },
 };
 

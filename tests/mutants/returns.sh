@@ -36,6 +36,8 @@ mutant swarm "returns: none for a lost transmitter" vehicle/autopilot/ardupilot/
     "facts->shares_heights ?" "false ?"
 mutant swarm "returns: no hovering in BRAKE" vehicle/traffic/steering.c \
     "&& autopilot->mode != FLIGHT_MODE_HOLD" ""
+mutant shared "returns: a closed way out is given up" vehicle/traffic/steering.c \
+    "if (claims_are_contested(&steering->claims, obstacles))" "if (false)"
 mutant swarm "returns: no turn beside a pad" vehicle/traffic/next_leg.c "(is_turn_taken ?" "(false ?"
 mutant swarm "returns: a stuck vehicle saves its reserve" vehicle/traffic/shared_heights.c \
     "return steering_is_stuck(&shared->steering) &&" "return false &&"

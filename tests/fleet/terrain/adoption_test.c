@@ -106,7 +106,7 @@ TEST(the_return_height_and_the_fence_follow_the_lift_and_back_without_set_parame
     }
 }
 
-static void assert_fence_after(struct fleet *fleet, double seconds, double expected_m)
+static void assert_fence_after(struct fleet *fleet, int seconds, double expected_m)
 {
     fleet_run_for(fleet, seconds);
     assert_near(copter_parameter(fleet->aircraft[0].copter, "FENCE_ALT_MAX"), expected_m, 0.01);

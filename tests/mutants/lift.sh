@@ -48,3 +48,5 @@ mutant layers "lift: a flying vehicle must state it" ground/dispatch/terrain_wat
     "is_unstated = is_any_terrain_unstated(fleet)" "is_unstated = false"
 mutant layers "lift: a wrong pad-height narrows the band" ground/terrain/flight_ground.c \
     "excess_m = vehicle->height_excess_m" "excess_m = 0"
+mutant layers "lift: a barred vehicle stays out of the swarm" ground/assign/swarm_auction.c \
+    "return auction->barred_vehicles & fleet_vehicle_bit(vehicle);" "return false;"

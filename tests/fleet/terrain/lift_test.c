@@ -532,6 +532,25 @@ static void a_swarm_flies_each_lift_in_turn(void **state)
     fleet_free(fleet);
 }
 
+static void a_vehicle_that_cannot_reach_every_point_stays_out_of_the_swarm(void **state)
+{
+    (void)state;
+    static const struct geo_offset low_and_level[] = { { -200, 0 }, { 0, 150 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ 3, ON(HILL_AND_VALLEY, low_and_level),
+                                                           .shares_heights = true,
+                                                           .forbids_emergency_landings = true });
+
+    fleet_run_for(fleet, 30);
+    fleet_ask(fleet, "'points': 'all', 'policy': 'swarm'");
+    for (int seconds = 0; !fleet_has_any_armed(fleet); seconds++) {
+        assert_true(seconds < 60);
+        fleet_run_for(fleet, 1);
+    }
+    assert_int_equal(fleet_count(fleet, "vehicle WHERE duty = 'swarm' AND drone_id = 1"), 1);
+    assert_int_equal(fleet_count(fleet, "vehicle WHERE duty = 'swarm' AND drone_id = 3"), 0);
+    fleet_free(fleet);
+}
+
 static char *describe_path(struct geo_offset from, struct geo_offset to)
 {
     struct geo_point a = geo_moved(FLEET_ORIGIN, from);
@@ -754,6 +773,7 @@ int main(void)
         cmocka_unit_test(a_point_that_a_changed_model_buries_is_given_up),
         cmocka_unit_test(a_policy_cannot_send_a_vehicle_that_is_too_low),
         cmocka_unit_test(a_swarm_flies_each_lift_in_turn),
+        cmocka_unit_test(a_vehicle_that_cannot_reach_every_point_stays_out_of_the_swarm),
         cmocka_unit_test(a_path_follows_a_slope_in_steps),
         cmocka_unit_test(a_survey_keeps_its_own_height_above_a_slope),
         cmocka_unit_test(it_does_not_land_in_place_on_a_steep_slope),

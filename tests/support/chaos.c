@@ -242,8 +242,10 @@ static int64_t request_some_job(struct chaos *chaos, const char *request, struct
     char *job = jobs_vary_request(chaos->fleet, request, (uint64_t)chaos->mission_count);
     bool is_disk_sound = ground_disk_fault(&chaos->fleet->disk) == DISK_SOUND;
     int64_t id = job ? relief_try_request(&chaos->relief, job, err) : 0;
+    bool is_too_long = job && !id && strcmp(err->code, "out_of_range") == 0 &&
+                       chaos->fleet->config.endurance_s < FLEET_ENDURANCE_S;
 
-    if (job && !id && is_disk_sound && chaos->fleet->zones.count == 0 &&
+    if (job && !id && !is_too_long && is_disk_sound && chaos->fleet->zones.count == 0 &&
         strcmp(err->code, "unreachable_point") != 0 && !strstr(err->message, "height") &&
         !strstr(err->message, "swarm") && !strstr(job, "[]") &&
         !relief_is_blamed(&chaos->relief, err->message)) {

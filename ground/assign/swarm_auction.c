@@ -77,6 +77,22 @@ static uint64_t find_widest_reach(const struct swarm_auction *auction,
     return widest;
 }
 
+static void announce_barred(struct swarm_auction *auction, const struct active_mission *active)
+{
+    uint64_t unnamed =
+        auction->barred_vehicles & active->progress.vehicles.offered & ~auction->announced_barred;
+
+    FOR_EACH_VEHICLE (vehicle, auction->fleet) {
+        if (unnamed & fleet_vehicle_bit(vehicle)) {
+            journal_mission(auction->journal, auction->mission_id, "waiting",
+                            "Vehicle %u stays out of the swarm, because the terrain keeps it from "
+                            "some of the points.",
+                            vehicle->id);
+        }
+    }
+    auction->announced_barred |= unnamed;
+}
+
 /* The points that are left closed wait for a later auction. */
 static void open_auction(struct swarm_auction *auction, const struct active_mission *active)
 {
@@ -84,6 +100,7 @@ static void open_auction(struct swarm_auction *auction, const struct active_miss
     uint64_t widest = find_widest_reach(auction, active);
     double cruise_height_m = heights_cruise_m(&auction->fleet->limits, 1);
 
+    auction->announced_barred = auction->mission_id == mission->id ? auction->announced_barred : 0;
     swarm_auction_close(auction);
     auction->id = next_id(auction);
     auction->mission_id = mission->id;
@@ -101,6 +118,7 @@ static void open_auction(struct swarm_auction *auction, const struct active_miss
     FOR_EACH_VEHICLE (vehicle, auction->fleet) {
         vehicle->auction.complete_order_id = 0;
     }
+    announce_barred(auction, active);
 }
 
 struct tally {

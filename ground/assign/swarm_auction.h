@@ -23,7 +23,8 @@ struct swarm_auction {
     struct swarm_auction_entry *entries; /* One for each point. */
     size_t count;
     size_t next_to_send;
-    uint64_t barred_vehicles; /* The terrain keeps these from one of the open points or more. */
+    uint64_t barred_vehicles;  /* The terrain keeps these from one of the open points or more. */
+    uint64_t announced_barred; /* An event of this mission has named these. */
     int64_t review_ms;
     int64_t activity_ms; /* When a vehicle last had a winning bid, or a result came. */
 };

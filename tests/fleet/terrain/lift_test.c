@@ -548,6 +548,8 @@ static void a_vehicle_that_cannot_reach_every_point_stays_out_of_the_swarm(void 
     }
     assert_int_equal(fleet_count(fleet, "vehicle WHERE duty = 'swarm' AND drone_id = 1"), 1);
     assert_int_equal(fleet_count(fleet, "vehicle WHERE duty = 'swarm' AND drone_id = 3"), 0);
+    assert_int_equal(
+        fleet_count(fleet, "mission_event WHERE message LIKE 'Vehicle 3 stays out of%'"), 1);
     fleet_free(fleet);
 }
 

@@ -94,12 +94,15 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   await waitFor("the call for the site's ground", async () =>
     /run bandada site flat/.test((await stack.get("/drone/1")).hindrance),
   );
+  const diagnose = async () => (await run("bandada", ["doctor", "--data", stack.data])).stdout;
+  assert.match(await diagnose(), /terrain is unknown/);
   const page = await openPage(t, stack.url);
   const reminder = page.getByText("Real vehicles stay down until");
   await reminder.waitFor();
   await pressAndConfirm(page, "This site is flat", "This site is flat");
   await reminder.waitFor({ state: "hidden" });
   await page.close();
+  assert.doesNotMatch(await diagnose(), /terrain is unknown/);
   await waitFor("the vehicle", async () =>
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );

@@ -19,6 +19,7 @@
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/access/users.h"
+#include "sql/site/terrain.h"
 
 enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LOW_DISK_MB = 500 };
 
@@ -113,6 +114,22 @@ static bool check_users(const struct settings *settings)
     }
     db_close(fleet);
     return !is_locked;
+}
+
+/* The other checks report a fleet.db that cannot be read. */
+static void check_terrain(const struct settings *settings)
+{
+    struct error err;
+    struct terrain_status status;
+    struct db *fleet = settings->no_ground ? NULL : db_open_fleet(DATA_FLEET_DB, &err);
+
+    if (fleet && terrain_load_status(fleet, &status, &err) && !status.has_terrain &&
+        !status.is_flat) {
+        findings_warning(
+            "Import an elevation model, or run `bandada site flat` if the ground is level.",
+            "the site's terrain is unknown, so no real vehicle will be launched");
+    }
+    db_close(fleet);
 }
 
 static void check_session(const json_t *status)
@@ -243,6 +260,7 @@ int command_doctor(int argc, char **argv)
     /* The databases come last, because their check can take long and lowers our priority. It would
      * wait another minute for a lock that has already been reported. */
     if (check_users(&settings)) {
+        check_terrain(&settings);
         database_check_run(false);
     }
     return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -34,6 +34,8 @@ export default {
     "El archivo no indica su unidad. Sus altitudes están en",
   "This is a flight log, not a site file.":
     "Esto es un registro de vuelo, no un archivo del sitio.",
+  "This leaves out {count} of the points, which cannot be flown.":
+    "Se omiten los puntos que no se pueden volar: {count} en total.",
   "This log does not state its date and time. Say when it starts.":
     "Este registro no indica su fecha ni su hora. Indica cuándo empieza.",
   "This log has been imported before, so nothing was added.":
@@ -181,6 +183,7 @@ export default {
   "Ground: {altitude} m above sea level, {height} m from the datum":
     "Suelo: {altitude} m sobre el nivel del mar, {height} m respecto a la cota de referencia",
   "Has won {points}.": "Ha ganado {points}.",
+  "Hatched: no elevation data": "Rayado: sin datos de elevación",
   Health: "Estado del servidor",
   Heard: "Recibidos",
   Height: "Altura",
@@ -352,8 +355,6 @@ export default {
   "Point {name}": "Punto {name}",
   Points: "Puntos",
   "Points and drones will appear here.": "Aquí aparecerán los puntos y los drones.",
-  "Points left out, because they cannot be flown: {count}.":
-    "Puntos omitidos porque no se pueden volar: {count}.",
   "Points that are not measured yet are given up. This cannot be undone.":
     "Se abandonan los puntos sin medir. No se puede deshacer.",
   "Points: {points}. Areas: {areas}. Pads: {pads}.":

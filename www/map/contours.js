@@ -105,6 +105,24 @@ export function shadingOf(grid, { light, shadow }) {
 }
 
 /**
+ * Diagonal lines across the cells that have no data, which would otherwise look like level ground.
+ * @param {TerrainGrid} grid
+ */
+export function hatchingOf(grid) {
+  const path = new Path2D();
+
+  for (let row = 0; row < grid.rows; row++) {
+    for (let column = 0; column < grid.columns; column++) {
+      if (Number.isNaN(cellAt(grid, column, row))) {
+        path.moveTo(column, row);
+        path.lineTo(column + 1, row + 1);
+      }
+    }
+  }
+  return path;
+}
+
+/**
  * The border between the cells that have data and the rest of the world.
  * @param {TerrainGrid} grid
  */

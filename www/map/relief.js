@@ -5,12 +5,12 @@ import { colour, h, update } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { state, watch } from "../state.js";
 import { addCanvas } from "./canvas.js";
-import { altitudeAt, borderOf, contoursOf, intervalOf, shadingOf } from "./contours.js";
+import { altitudeAt, borderOf, contoursOf, hatchingOf, intervalOf, shadingOf } from "./contours.js";
 import { addControl, toPlace } from "./map.js";
 import { addToTooltip } from "./tooltip.js";
 
 /** @import { Place, TerrainGrid } from "../types.js" */
-/** @typedef {{ grid: TerrainGrid, contours: Path2D, border: Path2D }} Relief */
+/** @typedef {{ grid: TerrainGrid, contours: Path2D, border: Path2D, hatching: Path2D }} Relief */
 
 const DEPTH = 210;
 
@@ -27,6 +27,7 @@ function loadRelief(revision) {
       grid,
       contours: contoursOf(grid),
       border: borderOf(grid),
+      hatching: hatchingOf(grid),
     }));
     cached = { revision, relief };
     relief.catch(() => (cached = undefined));
@@ -39,7 +40,7 @@ function loadRelief(revision) {
  * @param {Relief} relief
  * @param {HTMLCanvasElement} shading
  */
-function paint({ context, at }, { grid, contours, border }, shading) {
+function paint({ context, at }, { grid, contours, border, hatching }, shading) {
   const from = at({ latitude: grid.south, longitude: grid.west });
   const to = at({ latitude: grid.north, longitude: grid.west + widthOf(grid) });
   const scale = [(to.x - from.x) / grid.columns, (to.y - from.y) / grid.rows];
@@ -58,6 +59,7 @@ function paint({ context, at }, { grid, contours, border }, shading) {
   context.strokeStyle = colour("--faint");
   stroke(contours, 0.4, 0.75);
   stroke(border, 0.7, 1);
+  stroke(hatching, 0.4, 0.75);
 }
 
 /**
@@ -117,7 +119,11 @@ export function addRelief(map, signal) {
     );
     relief = shown;
     shading = shown && shadingOf(shown.grid, { light, shadow });
-    update(key, shown && t("Contours every {interval} m", { interval: intervalOf(shown.grid) }));
+    update(
+      key,
+      shown && t("Contours every {interval} m", { interval: intervalOf(shown.grid) }),
+      shown?.grid.altitudes.includes(null) && h("div", {}, t("Hatched: no elevation data")),
+    );
     repaint();
     refreshTooltip();
   }

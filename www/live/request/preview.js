@@ -148,7 +148,8 @@ async function describeTerrain(request, { routes }, laterCount) {
 function warningsOf({ points, height, leftOut }) {
   const isUnlevelled = !height && points.some((item) => item.path && !item.height);
   return [
-    leftOut && t("Points left out, because they cannot be flown: {count}.", { count: leftOut }),
+    leftOut &&
+      t("This leaves out {count} of the points, which cannot be flown.", { count: leftOut }),
     isUnlevelled &&
       t("Without a height under Options, each vehicle works at its own cruise height."),
   ].flatMap((text) => (text ? h("p", { className: "worrying" }, text) : []));

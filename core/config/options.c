@@ -65,7 +65,11 @@ static void print_help(const struct program_usage *usage)
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
         char *call = text_format("--%s %s", row->name, row->value_name ? row->value_name : "");
-        printf("  %-24s %s", call, row->help);
+        if (strlen(call) > 24) {
+            printf("  %s\n  %-24s %s", call, "", row->help);
+        } else {
+            printf("  %-24s %s", call, row->help);
+        }
         print_default(row);
         printf("\n");
         free(call);

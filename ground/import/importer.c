@@ -324,8 +324,9 @@ void importer_print(const struct import_summary *summary)
     if (summary->mission_id) {
         printf("Mission %" PRId64 ": ", summary->mission_id);
     }
-    printf("%" PRId64 " samples stored, %" PRId64 " were there already.\n", summary->stored,
-           summary->duplicates);
+    printf("%" PRId64 " %s stored, %" PRId64 " %s there already.\n", summary->stored,
+           summary->stored == 1 ? "sample" : "samples", summary->duplicates,
+           summary->duplicates == 1 ? "was" : "were");
     if (summary->exported_id && summary->exported_id != summary->mission_id) {
         printf("It was mission %" PRId64 ", but another mission has that id on this server.\n",
                summary->exported_id);

@@ -132,6 +132,12 @@ void flight_ground_find_lifts(const struct flight_ground *ground,
     }
 }
 
+/* Ground just below the datum would otherwise be printed as "-0 m". */
+static double whole_m(double height_m)
+{
+    return (double)lround(height_m);
+}
+
 #define REFUSE(why, ...) FAIL(why, ERROR_INVALID, "unreachable_point", __VA_ARGS__)
 
 bool flight_ground_explain(const struct flight_ground *ground, const struct flight_limits *limits,
@@ -150,25 +156,27 @@ bool flight_ground_explain(const struct flight_ground *ground, const struct flig
                            "no data");
     }
     if (space.low_m < work.floor_m) {
-        return REFUSE(why,
-                      "would be flown at a height of %g m over ground that reaches %.0f m, and "
-                      "ground-clearance is %g m; ask for a height of %.0f m or more",
-                      round(10 * space.low_m) / 10, ground->work.high_m, limits->ground_clearance_m,
-                      ceil(work.floor_m));
+        return REFUSE(
+            why,
+            "would be flown at a height of %g m over ground that reaches %.0f m, and "
+            "ground-clearance is %g m; ask for a height of %.0f m or more above the datum",
+            round(10 * space.low_m) / 10, whole_m(ground->work.high_m), limits->ground_clearance_m,
+            ceil(work.floor_m));
     }
     if (ceil(all.floor_m) > all.top_m) {
         return REFUSE(why,
                       "has ground from %.0f to %.0f m between it and the pads, and no level flight "
                       "stays %g m above all of it and under the ceiling of %g m; move the pads",
-                      ground->all.low_m, ground->all.high_m, limits->ground_clearance_m,
-                      limits->ceiling_m);
+                      whole_m(ground->all.low_m), whole_m(ground->all.high_m),
+                      limits->ground_clearance_m, limits->ceiling_m);
     }
     if (space.high_m > all.top_m) {
-        return REFUSE(why,
-                      "would be flown at a height of %g m, from where a return crosses ground at "
-                      "%.0f m, and the ceiling is %g m; ask for a height of %.0f m or less",
-                      round(10 * space.high_m) / 10, ground->all.low_m, limits->ceiling_m,
-                      floor(all.top_m));
+        return REFUSE(
+            why,
+            "would be flown at a height of %g m, from where a return crosses ground at "
+            "%.0f m, and the ceiling is %g m; ask for a height of %.0f m or less above the datum",
+            round(10 * space.high_m) / 10, whole_m(ground->all.low_m), limits->ceiling_m,
+            floor(all.top_m));
     }
     return REFUSE(why,
                   "needs a height of %.0f m, which leaves no room for vehicle %u's %s under "

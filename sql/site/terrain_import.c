@@ -139,10 +139,12 @@ static bool settle_elevation(struct db *db, struct site *site, const struct terr
     if (!site_load_elevation(db, site, err) || !find_datum_at_pads(db, terrain, &datum_m, err)) {
         return false;
     }
-    const char *where = isnan(datum_m) ? "where the pads are likely to be" : "at the pads";
+    bool is_blind = isnan(datum_m) && !geo_is_valid(extent_of_site(site, 0).south_west);
+    const char *guess = is_blind ? "in the middle of the model" : "where the pads are likely to be";
+    const char *where = isnan(datum_m) ? guess : "at the pads";
     datum_m = round(10 * (isnan(datum_m) ? guess_datum_m(site, terrain) : datum_m)) / 10;
     if (site->has_elevation) {
-        if (fabs(datum_m - site->elevation_m) > DOUBTFUL_DATUM_M) {
+        if (!is_blind && fabs(datum_m - site->elevation_m) > DOUBTFUL_DATUM_M) {
             site_note(site,
                       "the site's elevation is %g m, but the ground %s is at %g m; change the "
                       "elevation, or set each vehicle's pad-height",
@@ -152,6 +154,10 @@ static bool settle_elevation(struct db *db, struct site *site, const struct terr
     }
     site_note(site, "the site had no elevation, so it gets %g m, which is the ground %s", datum_m,
               where);
+    if (is_blind) {
+        site_note(site, "the site has no points or pads yet, so set its elevation to the ground at "
+                        "the pads before you fly: every height is counted from it");
+    }
     return site_set_elevation(site, datum_m, 0, err) &&
            db_execute(db, "UPDATE site SET elevation = ?", DB_VALUES(db_real(datum_m)), err);
 }

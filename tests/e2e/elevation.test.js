@@ -306,7 +306,10 @@ describe("an elevation model", () => {
 
   it("is taken whole by a site that has nothing yet", async () => {
     await setPoints();
-    assert.match(await load("utm.tif"), /had no elevation/);
+    assert.match(
+      await load("utm.tif"),
+      /had no elevation.*middle of the model\n.*set its elevation/,
+    );
     await assertIsTheHill("whole");
   });
 
@@ -456,6 +459,7 @@ test("the console imports a model, shades its relief, and declares a site flat",
   await screenshot(page, "terrain-preview");
   await press(page, "Accept");
   await page.getByText("Contours every 5 m").waitFor();
+  await page.getByText("Hatched: no elevation data").waitFor();
 
   // The points frame the map, so its middle is near the top of the hill.
   await page.locator(".map").hover();

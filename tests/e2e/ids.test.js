@@ -126,7 +126,7 @@ describe("after an upgrade from format 1, whose ground did not mark its messages
     const file = path.join(temporaryFolder(t), "box.json");
     const sample = { missionId: 1, taskId: 2, droneId: 1, time: T + WEEK_MS };
     fs.writeFileSync(file, JSON.stringify({ telemetry: [sample] }));
-    assert.match(await stack.cli("import", file), /^1 samples stored/);
+    assert.match(await stack.cli("import", file), /^1 sample stored/);
   });
 });
 

@@ -46,7 +46,7 @@ static const char *const FIELDS[][4] = {
     { "kind", "KIND", "area, fence or keep-out" },
     { "prefix", "TEXT", "the start of a grid's point names (default the area's name)" },
     { "height", "METRES", "the height at which to work, above the datum" },
-    { "height-above-ground", "METRES", "the same, but above the ground there",
+    { "height-above-ground", "METRES", "the height at which to work, above the ground there",
       "heightAboveGround" },
     { "radius", "METRES", "the radius of a circular area" },
     { "top", "METRES", "the height above which vehicles may cross a keep-out area" },

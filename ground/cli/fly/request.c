@@ -36,10 +36,10 @@ static const struct flag {
     { "deadline", "deadline", "SECONDS",
       "seconds from now, or a time, after which unmeasured points are given up", false },
     { "dwell", "dwell", "SECONDS", "how long to measure at each point (default 10)", false },
-    { "height", "height", "METRES", "the height at which to measure (default each vehicle's own)",
-      false },
+    { "height", "height", "METRES",
+      "the height at which to work, above the datum (default each vehicle's own)", false },
     { "height-above-ground", "heightAboveGround", "METRES",
-      "the same, above the ground at each point", false },
+      "the height at which to work, above the ground at each point", false },
     { "every", "every", "SECONDS",
       "measure each point again once its value is this old, until aborted", false },
     { "watch", "watch", "MAGNITUDE",
@@ -264,6 +264,12 @@ static int preview(json_t *request)
         printf("%" PRId64 "\t%g s\t%s\n", json_integer_at(point, "pointId"),
                json_number_value(seconds ? seconds : json_object_get(answer, "dwell")),
                json_text_at(point, "name"));
+    }
+    if (json_integer_at(answer, "leftOut")) {
+        fprintf(stderr,
+                "This leaves out %" PRId64 " of the site's points, which cannot be flown. "
+                "Request such a point alone to see why.\n",
+                json_integer_at(answer, "leftOut"));
     }
     json_decref(request);
     return program_status(json_discard(answer), &err);

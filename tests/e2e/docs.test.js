@@ -192,7 +192,7 @@ test("docs/missions.md lists the codes that events have", () => {
   const read = (file) => fs.readFileSync(path.join(checkout, file), "utf8");
   const table = read("docs/missions.md").split("| about | codes |")[1];
   const listed = [...table.matchAll(/`(\w+)`/g)].map(([, code]) => code);
-  const source = ["ground", "sql"]
+  const source = ["core/import", "ground", "sql"]
     .flatMap((folder) =>
       fs
         .readdirSync(path.join(checkout, folder), { recursive: true })

@@ -75,7 +75,7 @@ describe("after our vehicle has flown mission 1", () => {
     const file = path.join(temporaryFolder(t), "saved.json");
     const saved = await stack.get("/telemetry/task/1/drone/1");
     fs.writeFileSync(file, JSON.stringify(saved));
-    assert.match(await stack.cli("import", file), /^0 samples stored/);
+    assert.match(await stack.cli("import", file), /^Mission 1: 0 samples stored/);
 
     fs.writeFileSync(
       file,
@@ -126,7 +126,7 @@ describe("after an upgrade from format 1, whose ground did not mark its messages
     const file = path.join(temporaryFolder(t), "box.json");
     const sample = { missionId: 1, taskId: 2, droneId: 1, time: T + WEEK_MS };
     fs.writeFileSync(file, JSON.stringify({ telemetry: [sample] }));
-    assert.match(await stack.cli("import", file), /^1 sample stored/);
+    assert.match(await stack.cli("import", file), /^Mission 1: 1 sample stored/);
   });
 });
 

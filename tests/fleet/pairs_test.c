@@ -129,9 +129,10 @@ TEST(the_news_of_a_descent_overtakes_the_other_statuses)
     while (heard->descent.cause == DESCENT_NONE) {
         fleet_run_until(fleet, fleet->now_ms + 20);
     }
-    /* The vehicle sends a status every 400 ms. */
+    /* The vehicle sends a status every 400 ms. Each crosses two pairs, and may wait for one
+     * datagram that is already on its way. */
     for (int64_t first_ms = heard->time_ms, seen_ms = 0; heard->time_ms < first_ms + 1000;) {
-        assert_true(heard->time_ms == seen_ms || fleet->now_ms - heard->time_ms <= 400);
+        assert_true(heard->time_ms == seen_ms || fleet->now_ms - heard->time_ms <= 500);
         repeat_count += heard->time_ms != seen_ms;
         seen_ms = heard->time_ms;
         fleet_run_until(fleet, fleet->now_ms + 20);

@@ -1,6 +1,7 @@
 #include "core/formats/csv_rows.h"
 
 #include <csv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,4 +116,22 @@ bool csv_read_rows(const char *text, size_t length, char separator, csv_row_hand
     free((void *)reading.row.cells);
     buffer_free(&reading.cells);
     return reading.ok;
+}
+
+size_t csv_split_words(const struct csv_row *row, char words[][CSV_WORD_BYTES], size_t most)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < row->count; i++) {
+        const char *word = row->cells[i];
+        for (word += strspn(word, " "); *word; word += strspn(word, " ")) {
+            int length = (int)strcspn(word, " ");
+            if (count < most) {
+                snprintf(words[count], CSV_WORD_BYTES, "%.*s", length, word);
+            }
+            count++;
+            word += length;
+        }
+    }
+    return count;
 }

@@ -126,3 +126,17 @@ json_t *gdal_call(const char *job, const struct gdal_files *files, json_t *optio
     json_decref(request);
     return reply;
 }
+
+json_t *gdal_call_on_bytes(const char *job, const char *name, const void *bytes, size_t length,
+                           json_t *options, struct error *err)
+{
+    struct gdal_files files = { 0 };
+
+    if (!gdal_files_add_bytes(&files, name, bytes, length, err)) {
+        json_decref(options);
+        return NULL;
+    }
+    json_t *reply = gdal_call(job, &files, options, err);
+    gdal_files_close(&files);
+    return reply;
+}

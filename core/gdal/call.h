@@ -33,3 +33,7 @@ void gdal_files_close(struct gdal_files *files);
  * Returns the job's reply as a new reference, or fails with the job's own error. */
 json_t *gdal_call(const char *job, const struct gdal_files *files, json_t *options,
                   struct error *err);
+
+/* Likewise for one file that is in memory. */
+json_t *gdal_call_on_bytes(const char *job, const char *name, const void *bytes, size_t length,
+                           json_t *options, struct error *err);

@@ -3,10 +3,10 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
+#include "core/formats/file_name.h"
 #include "core/geo/terrain_bytes.h"
 
 static bool decode(const char *text, struct terrain *terrain, struct error *err)
@@ -58,11 +58,10 @@ bool elevation_model_is_raster_name(const char *path)
 {
     static const char *const ENDINGS[] = { ".tif", ".tiff", ".hgt", ".asc" };
     const char *name = basename(path);
-    const char *ending = strrchr(name, '.');
 
     /* macOS adds a hidden file of the same name for each file that it zips. */
-    for (size_t i = 0; ending && *name != '.' && i < COUNT_OF(ENDINGS); i++) {
-        if (strcasecmp(ending, ENDINGS[i]) == 0) {
+    for (size_t i = 0; *name != '.' && i < COUNT_OF(ENDINGS); i++) {
+        if (file_name_ends_with(name, ENDINGS[i])) {
             return true;
         }
     }

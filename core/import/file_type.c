@@ -3,22 +3,17 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
-#include <zip.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/formats/file_name.h"
+#include "core/formats/zip_archive.h"
 #include "core/gdal/elevation_model.h"
 #include "core/import/dataflash.h"
 #include "core/import/readers.h"
 #include "core/import/results.h"
 #include "core/import/timed_table.h"
 #include "core/import/ulog.h"
-
-static bool ends_with(const char *name, const char *ending)
-{
-    return strlen(name) >= strlen(ending) &&
-           strcasecmp(name + strlen(name) - strlen(ending), ending) == 0;
-}
 
 /* A byte-order mark and white space may come first, and case is ignored. */
 static bool text_begins_with(const struct recording *file, const char *start)
@@ -35,7 +30,7 @@ static bool text_begins_with(const struct recording *file, const char *start)
 /* A .json file may be a site or an export. */
 static bool is_export(const char *name, struct recording *file, enum file_use use)
 {
-    if (!ends_with(name, ".json")) {
+    if (!file_name_ends_with(name, ".json")) {
         return use == USE_AS_FLIGHT && text_begins_with(file, "{") &&
                recording_mentions(file, "\"telemetry\"");
     }
@@ -68,7 +63,7 @@ static bool is_site_name(const char *name)
     static const char *const ENDINGS[] = { ".kml", ".wpml", ".gpkg", ".rels" };
 
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
-        if (ends_with(name, ENDINGS[i])) {
+        if (file_name_ends_with(name, ENDINGS[i])) {
             return true;
         }
     }
@@ -82,20 +77,17 @@ static bool is_zip_of_rasters(const struct recording *file)
     if (!text_begins_with(file, "PK\3\4")) {
         return false;
     }
-    zip_source_t *source =
-        memory_require(zip_source_buffer_create(file->bytes, file->length, 0, NULL));
-    zip_t *zip = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    zip_t *zip = zip_archive_open(file->bytes, file->length, &(struct error){ 0 });
     bool has_raster = false;
     bool has_site = false;
 
     if (!zip) {
-        zip_source_free(source);
         return false;
     }
     for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
         const char *name = zip_get_name(zip, (zip_uint64_t)i, 0);
         has_raster |= name && elevation_model_is_raster_name(name);
-        has_site |= name && is_site_name(name);
+        has_site |= is_site_name(name);
     }
     zip_discard(zip);
     return has_raster && !has_site;
@@ -111,8 +103,8 @@ static bool is_elevation_model(const char *name, struct recording *file)
             return true;
         }
     }
-    return ends_with(name, ".hgt") || is_zip_of_rasters(file) || text_begins_with(file, "ncols") ||
-           text_begins_with(file, "nrows");
+    return file_name_ends_with(name, ".hgt") || is_zip_of_rasters(file) ||
+           text_begins_with(file, "ncols") || text_begins_with(file, "nrows");
 }
 
 static const struct file_type SITE = { FILE_SITE, .title = "a site file" };
@@ -153,7 +145,7 @@ const struct file_type *file_type_for(const char *name, struct recording *file, 
     if (ulog_recognise(file)) {
         return &PX4;
     }
-    if (ends_with(name, ".tlog") || tlog_recognise(file)) {
+    if (file_name_ends_with(name, ".tlog") || tlog_recognise(file)) {
         return &TLOG;
     }
     if (is_export(name, file, use)) {

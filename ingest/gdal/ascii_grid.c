@@ -7,10 +7,9 @@
 
 #include "core/base/text.h"
 #include "ingest/gdal/inputs.h"
+#include "ingest/gdal/raster.h"
 
 enum { CHUNK_BYTES = 64 << 10, LONGEST_WORD = 400 };
-
-#define REFUSE(err, ...) FAIL(err, ERROR_INVALID, "bad_elevation_model", __VA_ARGS__)
 
 struct scan {
     char word[LONGEST_WORD + 1];
@@ -74,9 +73,9 @@ static bool end_word(struct scan *scan, struct error *err)
         isalpha((unsigned char)*scan->word)) {
         scan->is_in_header_line = true;
         return !means_no_data(scan->word) ||
-               REFUSE(err,
-                      "line %" PRIu64 ": the first value cannot be '%s'; put a space before it",
-                      scan->line, scan->word);
+               RASTER_FAIL(
+                   err, "line %" PRIu64 ": the first value cannot be '%s'; put a space before it",
+                   scan->line, scan->word);
     }
     if (scan->is_in_header_line) {
         return true;
@@ -86,10 +85,10 @@ static bool end_word(struct scan *scan, struct error *err)
         return true;
     }
     text_repair_utf8(scan->word, scan->length);
-    return REFUSE(err,
-                  "line %" PRIu64 ": '%.20s' is not an altitude; write plain numbers, and the "
-                  "header's NODATA_value where there is no data",
-                  scan->line, scan->word);
+    return RASTER_FAIL(err,
+                       "line %" PRIu64 ": '%.20s' is not an altitude; write plain numbers, and the "
+                       "header's NODATA_value where there is no data",
+                       scan->line, scan->word);
 }
 
 static bool scan_bytes(struct scan *scan, const char *bytes, size_t count, struct error *err)
@@ -131,7 +130,8 @@ bool ascii_grid_check(const char *path, uint64_t value_count, struct error *err)
     VSIFCloseL(file);
     return ok && scan_bytes(&scan, "\n", 1, err) &&
            (scan.value_count == value_count ||
-            REFUSE(err, "the grid has %" PRIu64 " values, but ncols times nrows is %" PRIu64 "%s",
-                   scan.value_count, value_count,
-                   scan.value_count < value_count ? "; is the file cut short?" : ""));
+            RASTER_FAIL(err,
+                        "the grid has %" PRIu64 " values, but ncols times nrows is %" PRIu64 "%s",
+                        scan.value_count, value_count,
+                        scan.value_count < value_count ? "; is the file cut short?" : ""));
 }

@@ -9,9 +9,11 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/gdal/elevation_model.h"
+#include "core/geo/box.h"
 #include "core/geo/terrain_bytes.h"
 #include "ingest/gdal/inputs.h"
 #include "ingest/gdal/jobs.h"
+#include "ingest/gdal/raster_pixels.h"
 #include "ingest/gdal/resample.h"
 
 enum { MAX_TILES_IN_ZIP = 1000, MAX_TILES_USED = 64 };
@@ -25,13 +27,6 @@ enum { STEPS = 8 };
 
 /* A compressed file may hold far more pixels than its size suggests. */
 static const double MAX_PIXELS = 2e9;
-
-struct box {
-    struct geo_offset least;
-    struct geo_offset most;
-};
-
-static const struct box NO_BOX = { { INFINITY, INFINITY }, { -INFINITY, -INFINITY } };
 
 struct tile {
     struct raster raster;
@@ -92,17 +87,13 @@ static struct window window_over(const struct cut *cut, const struct raster *ras
 static void include_tile(struct cut *cut, const struct tile *tile)
 {
     const struct window window = tile->window;
-    struct box *box = &cut->covered;
 
     for (int i = 0; i < (STEPS + 1) * (STEPS + 1); i++) {
         const struct pixel pixel = { window.column + part_way(0, window.columns, i % (STEPS + 1)),
                                      window.row + part_way(0, window.rows, i / (STEPS + 1)) };
         struct geo_offset spot = plane_project(&cut->plane, raster_place_of(&tile->raster, pixel));
 
-        box->least.north_m = fmin(box->least.north_m, spot.north_m);
-        box->least.east_m = fmin(box->least.east_m, spot.east_m);
-        box->most.north_m = fmax(box->most.north_m, spot.north_m);
-        box->most.east_m = fmax(box->most.east_m, spot.east_m);
+        cut->covered = box_with(cut->covered, spot);
     }
 }
 
@@ -116,9 +107,9 @@ static bool check_is_other_ground(const struct cut *cut, const struct raster *ra
 
         if (pixel.column > 0 && pixel.column < other->columns && pixel.row > 0 &&
             pixel.row < other->rows) {
-            return FAIL(err, ERROR_INVALID, "bad_elevation_model",
-                        "it shows the same ground as %.100s; unzip them, and import the right one",
-                        CPLGetFilename(GDALGetDescription(other->dataset)));
+            return RASTER_FAIL(
+                err, "it shows the same ground as %.100s; unzip them, and import the right one",
+                CPLGetFilename(GDALGetDescription(other->dataset)));
         }
     }
     return cut->tile_count < MAX_TILES_USED ||
@@ -183,8 +174,8 @@ static bool add_zip(struct cut *cut, const char *path, struct error *err)
     }
     CSLDestroy(names);
     free(folder);
-    return ok && (cut->raster_count > 0 || FAIL(err, ERROR_INVALID, "bad_elevation_model",
-                                                "the zip has no .tif, .hgt or .asc file"));
+    return ok &&
+           (cut->raster_count > 0 || RASTER_FAIL(err, "the zip has no .tif, .hgt or .asc file"));
 }
 
 static bool is_zip(const char *path)
@@ -201,8 +192,7 @@ static bool refuse_as_elsewhere(const struct cut *cut, struct error *err)
     struct geo_point site = plane_place(&cut->plane, middle);
 
     if (!geo_is_valid(cut->first_centre)) {
-        return FAIL(err, ERROR_INVALID, "bad_elevation_model",
-                    "the model's coordinates do not fit its projection");
+        return RASTER_FAIL(err, "the model's coordinates do not fit its projection");
     }
     return FAIL(err, ERROR_INVALID, "site_not_covered",
                 "the model does not cover the site: it lies round %.4f, %.4f, and the site round "
@@ -290,7 +280,7 @@ json_t *elevation_run(const char *path, const json_t *options, struct error *err
         json_array(),
         .wanted = { { -SEARCH_WITHOUT_SITE_M, -SEARCH_WITHOUT_SITE_M },
                     { SEARCH_WITHOUT_SITE_M, SEARCH_WITHOUT_SITE_M } },
-        .covered = NO_BOX,
+        .covered = BOX_EMPTY,
     };
     struct geo_point south_west;
     struct geo_point north_east;

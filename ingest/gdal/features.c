@@ -105,8 +105,8 @@ static OGRSpatialReferenceH own_system(GDALDatasetH dataset, OGRLayerH layer)
     OGRSpatialReferenceH own = OGR_L_GetSpatialRef(layer);
     const char *name = own ? OSRGetName(own) : NULL;
 
-    return strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "GeoJSON") != 0 && name &&
-                   !strstr(name, "Undefined") && projection_is_usable(own)
+    return !inputs_has_driver(dataset, "GeoJSON") && name && !strstr(name, "Undefined") &&
+                   projection_is_usable(own)
                ? own
                : NULL;
 }
@@ -157,7 +157,7 @@ static bool append_layer(struct output *output, GDALDatasetH dataset, OGRLayerH 
 /* A view or a virtual table is a program, which the file's author has written. */
 static bool is_stored_table(GDALDatasetH dataset, const char *name)
 {
-    if (strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "GPKG") != 0) {
+    if (!inputs_has_driver(dataset, "GPKG")) {
         return true;
     }
     char *quoted = CPLEscapeString(name, -1, CPLES_SQL);

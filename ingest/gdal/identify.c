@@ -1,9 +1,9 @@
 /* Names a file that no reader understands. */
-#include <cpl_vsi.h>
 #include <magic.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "ingest/gdal/inputs.h"
 #include "ingest/gdal/jobs.h"
 
 enum { HEAD_BYTES = 1 << 20 };
@@ -18,10 +18,8 @@ void identify_prepare(void)
 
 json_t *identify_run(const char *path, const json_t *options, struct error *err)
 {
-    VSILFILE *file = VSIFOpenL(path, "rb");
     char *head = memory_new(HEAD_BYTES, 1);
-    const char *description =
-        file ? magic_buffer(magic, head, VSIFReadL(head, 1, HEAD_BYTES, file)) : NULL;
+    const char *description = magic_buffer(magic, head, inputs_read_start(path, head, HEAD_BYTES));
     json_t *reply = json_pack("{s:s}", "description", description);
 
     (void)options;

@@ -158,6 +158,11 @@ GDALDatasetH inputs_open(const char *path, unsigned kind, const char *const *opt
     return dataset;
 }
 
+bool inputs_has_driver(GDALDatasetH dataset, const char *driver)
+{
+    return strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), driver) == 0;
+}
+
 size_t inputs_read_start(const char *path, void *bytes, size_t size)
 {
     VSILFILE *file = VSIFOpenL(path, "rb");

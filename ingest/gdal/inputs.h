@@ -15,6 +15,9 @@ void inputs_install(const json_t *names);
 GDALDatasetH inputs_open(const char *path, unsigned kind, const char *const *options,
                          struct error *err);
 
+/* Whether GDAL has opened the dataset with that driver, such as "GPKG". */
+bool inputs_has_driver(GDALDatasetH dataset, const char *driver);
+
 /* Sets the same error after any call to GDAL has failed. */
 void inputs_error(struct error *err);
 

@@ -9,27 +9,18 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/site/site.h"
-#include "ingest/gdal/ascii_grid.h"
 #include "ingest/gdal/inputs.h"
 #include "ingest/gdal/projection.h"
 
 /* A block is unpacked whole, beside its packed bytes. */
 enum { MAX_BLOCK_BYTES = 32 << 20 };
 
-enum { HIGHEST_GROUND_M = 9000, COARSE_PIXEL_M = 10 };
-
-/* A shore has ground within this of the sea's level. */
-enum { SHORE_M = 5 };
-
-static const double FOOT_M = 0.3048;
+#define FOOT_M 0.3048
 
 /* A grid whose pixels are smaller than this, in the file's own unit, is not in metres. */
 static const double LARGEST_PIXEL_DEG = 0.01;
 
-#define REFUSE(err, ...) FAIL(err, ERROR_INVALID, "bad_elevation_model", __VA_ARGS__)
-
-static void add_note(const struct raster *raster, const char *text)
+void raster_add_note(const struct raster *raster, const char *text)
 {
     for (size_t i = 0; i < json_array_size(raster->notes); i++) {
         if (strcmp(json_string_value(json_array_get(raster->notes, i)), text) == 0) {
@@ -37,11 +28,6 @@ static void add_note(const struct raster *raster, const char *text)
         }
     }
     json_array_append_new(raster->notes, json_string(text));
-}
-
-static bool is_format(const struct raster *raster, const char *driver)
-{
-    return strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(raster->dataset)), driver) == 0;
 }
 
 static bool check_holds_altitudes(const struct raster *raster, struct error *err)
@@ -52,18 +38,19 @@ static bool check_holds_altitudes(const struct raster *raster, struct error *err
 
     bands -= GDALGetRasterColorInterpretation(last) == GCI_AlphaBand;
     if (bands > 1) {
-        return REFUSE(err,
-                      "this is a picture with %d bands, such as an orthophoto; an elevation model "
-                      "has one band of altitudes",
-                      bands);
+        return RASTER_FAIL(
+            err,
+            "this is a picture with %d bands, such as an orthophoto; an elevation model "
+            "has one band of altitudes",
+            bands);
     }
     if (GDALDataTypeIsComplex(type)) {
-        return REFUSE(err, "its pixels are complex numbers, not altitudes");
+        return RASTER_FAIL(err, "its pixels are complex numbers, not altitudes");
     }
     return GDALGetDataTypeSizeBytes(type) > 1 || *GDALGetRasterUnitType(raster->band) ||
            GDALGetRasterScale(raster->band, NULL) != 1 ||
-           REFUSE(err, "this is a picture with 256 shades, such as a hillshade; import the "
-                       "elevation model from which it was made");
+           RASTER_FAIL(err, "this is a picture with 256 shades, such as a hillshade; import the "
+                            "elevation model from which it was made");
 }
 
 static bool check_blocks(struct raster *raster, struct error *err)
@@ -118,11 +105,12 @@ static OGRSpatialReferenceH locate(struct raster *raster, const char *path, cons
     OGRSpatialReferenceH beside = own ? NULL : read_prj_beside(path);
     own = own ? own : beside;
     if (!own && !*crs && looks_like_degrees(raster)) {
-        add_note(raster, "the file names no projection, and is taken to be in WGS 84 degrees");
+        raster_add_note(raster,
+                        "the file names no projection, and is taken to be in WGS 84 degrees");
         own = projection_wgs84();
     }
     if (*crs && projection_is_usable(own)) {
-        add_note(raster, CPLSPrintf(PROJECTION_UNUSED_NOTE, crs));
+        raster_add_note(raster, CPLSPrintf(PROJECTION_UNUSED_NOTE, crs));
     }
     OGRSpatialReferenceH system = projection_choose(crs, own, err);
     OSRRelease(beside);
@@ -137,7 +125,7 @@ static double metres_in(const char *unit)
         double metres;
     } UNITS[] = {
         { "m,metre,metres,meter,meters", 1 },
-        { "ft,foot,feet,international foot", 0.3048 },
+        { "ft,foot,feet,international foot", FOOT_M },
         { "us survey foot,us survey feet,us-ft,ftus,foot_us", 1200.0 / 3937 },
         { "dm,decimetre,decimeter", 0.1 },
         { "cm,centimetre,centimetres,centimeter,centimeters", 0.01 },
@@ -184,22 +172,23 @@ static bool find_unit(const struct raster *raster, OGRSpatialReferenceH system, 
                     named,
                     *named ? "', which is not a known length" : ", and its altitudes have no unit");
     }
-    add_note(raster, "the file names no unit, so its altitudes are taken to be in metres");
+    raster_add_note(raster, "the file names no unit, so its altitudes are taken to be in metres");
     *unit_m = 1;
     return true;
 }
 
 static void note_vertical_datum(const struct raster *raster, OGRSpatialReferenceH system)
 {
-    if (OSRIsCompound(system) || is_format(raster, "SRTMHGT")) {
+    if (OSRIsCompound(system) || inputs_has_driver(raster->dataset, "SRTMHGT")) {
         return;
     }
-    add_note(raster,
-             OSRGetAxesCount(system) == 3
-                 ? "the altitudes are above the ellipsoid, but are used as if above sea level; "
-                   "convert them, or real vehicles may stay down because their GPS disagrees"
-                 : "the file names no vertical datum, so its altitudes are taken to be above sea "
-                   "level");
+    raster_add_note(
+        raster,
+        OSRGetAxesCount(system) == 3
+            ? "the altitudes are above the ellipsoid, but are used as if above sea level; "
+              "convert them, or real vehicles may stay down because their GPS disagrees"
+            : "the file names no vertical datum, so its altitudes are taken to be above sea "
+              "level");
 }
 
 static bool set_scale(struct raster *raster, OGRSpatialReferenceH system, const char *given_unit,
@@ -211,7 +200,7 @@ static bool set_scale(struct raster *raster, OGRSpatialReferenceH system, const 
         return false;
     }
     if (fabs(unit_m - FOOT_M) < 0.001) {
-        add_note(raster, "the altitudes were converted from feet");
+        raster_add_note(raster, "the altitudes were converted from feet");
     }
     raster->scale_m = GDALGetRasterScale(raster->band, NULL) * unit_m;
     raster->offset_m = GDALGetRasterOffset(raster->band, NULL) * unit_m;
@@ -228,7 +217,7 @@ static bool prepare_projection(struct raster *raster, OGRSpatialReferenceH syste
     raster->to_wgs84 = OCTNewCoordinateTransformation(system, projection_wgs84());
     raster->from_wgs84 = OCTNewCoordinateTransformation(projection_wgs84(), system);
     return (raster->to_wgs84 && raster->from_wgs84) ||
-           REFUSE(err, "its projection cannot be converted to WGS 84");
+           RASTER_FAIL(err, "its projection cannot be converted to WGS 84");
 }
 
 /* GDAL does not recognise an ASCII grid behind a byte-order mark. The caller frees the path. */
@@ -249,8 +238,8 @@ static bool open_dataset(struct raster *raster, const char *path, struct error *
     raster->dataset = inputs_open(opened, GDAL_OF_RASTER, OPTIONS, err);
     free(opened);
     if (!raster->dataset && strcasecmp(CPLGetExtension(path), "hgt") == 0) {
-        return REFUSE(err, "an SRTM tile must be whole, and must keep its name, such as "
-                           "N37W003.hgt, which says where it lies");
+        return RASTER_FAIL(err, "an SRTM tile must be whole, and must keep its name, such as "
+                                "N37W003.hgt, which says where it lies");
     }
     if (!raster->dataset) {
         return false;
@@ -258,7 +247,7 @@ static bool open_dataset(struct raster *raster, const char *path, struct error *
     raster->band = GDALGetRasterBand(raster->dataset, 1);
     raster->columns = GDALGetRasterXSize(raster->dataset);
     raster->rows = GDALGetRasterYSize(raster->dataset);
-    return raster->band || REFUSE(err, "the file holds no pixels");
+    return raster->band || RASTER_FAIL(err, "the file holds no pixels");
 }
 
 bool raster_open(struct raster *raster, const char *path, const json_t *options, json_t *notes,
@@ -279,31 +268,6 @@ bool raster_open(struct raster *raster, const char *path, const json_t *options,
     return ok;
 }
 
-static void note_if_coarse(const struct raster *raster, struct window window)
-{
-    const struct pixel pixel = { window.column, window.row };
-    struct geo_point place = raster_place_of(raster, pixel);
-    struct geo_point beside =
-        raster_place_of(raster, (struct pixel){ pixel.column + 1, pixel.row });
-    struct geo_point below = raster_place_of(raster, (struct pixel){ pixel.column, pixel.row + 1 });
-    double size_m = round(fmax(geo_distance_m(place, beside), geo_distance_m(place, below)));
-
-    if (size_m > COARSE_PIXEL_M) {
-        add_note(raster, CPLSPrintf("the pixels are %.0f m across, so the model misses narrower "
-                                    "peaks, trees and masts; allow for them in ground-clearance",
-                                    size_m));
-    }
-}
-
-bool raster_prepare_window(struct raster *raster, struct window window, struct error *err)
-{
-    raster->wanted = window;
-    note_if_coarse(raster, window);
-    return !is_format(raster, "AAIGrid") ||
-           ascii_grid_check(GDALGetDescription(raster->dataset),
-                            (uint64_t)raster->columns * (uint64_t)raster->rows, err);
-}
-
 void raster_close(struct raster *raster)
 {
     OCTDestroyCoordinateTransformation(raster->to_wgs84);
@@ -312,20 +276,12 @@ void raster_close(struct raster *raster)
     *raster = (struct raster){ 0 };
 }
 
-static void apply(const double transform[6], double *x, double *y)
-{
-    double given_x = *x;
-
-    *x = transform[0] + given_x * transform[1] + *y * transform[2];
-    *y = transform[3] + given_x * transform[4] + *y * transform[5];
-}
-
 struct geo_point raster_place_of(const struct raster *raster, struct pixel pixel)
 {
     double x = pixel.column;
     double y = pixel.row;
 
-    apply(raster->to_map, &x, &y);
+    GDALApplyGeoTransform((double *)raster->to_map, x, y, &x, &y);
     return OCTTransform(raster->to_wgs84, 1, &x, &y, NULL) && isfinite(x)
                ? (struct geo_point){ y, remainder(x, 360) }
                : GEO_NOWHERE;
@@ -344,107 +300,6 @@ struct pixel raster_pixel_at(const struct raster *raster, struct geo_point place
         double middle = raster->to_map[0] + raster->to_map[1] * raster->columns / 2;
         x = middle + remainder(x - middle, 360);
     }
-    apply(raster->from_map, &x, &y);
+    GDALApplyGeoTransform((double *)raster->from_map, x, y, &x, &y);
     return (struct pixel){ x, y };
-}
-
-static bool read_band(GDALRasterBandH band, struct window window, GDALDataType type, void *values,
-                      struct error *err)
-{
-    if (GDALRasterIO(band, GF_Read, window.column, window.row, window.columns, window.rows, values,
-                     window.columns, window.rows, type, 0, 0) != CE_None) {
-        inputs_error(err);
-        return false;
-    }
-    return true;
-}
-
-/* A mask or an alpha band marks the pixels that have no data. */
-static bool apply_mask(const struct raster *raster, struct window window, float *values,
-                       struct error *err)
-{
-    size_t count = (size_t)window.columns * (size_t)window.rows;
-    GDALRasterBandH band = GDALGetRasterCount(raster->dataset) > 1
-                               ? GDALGetRasterBand(raster->dataset, 2)
-                               : GDALGetMaskBand(raster->band);
-    uint8_t *mask = memory_new(count, 1);
-    bool ok = read_band(band, window, GDT_Byte, mask, err);
-
-    for (size_t i = 0; ok && i < count; i++) {
-        values[i] = mask[i] ? values[i] : NAN;
-    }
-    free(mask);
-    return ok;
-}
-
-/* Many programs fill voids with 0 and do not say so, and a vehicle would descend into the ground
- * there. A true 0 is the sea, which has a shore, or else all the ground is level. The window is
- * read block by block, and a damaged block is left for raster_read to report. */
-static enum raster_zeros judge_zeros(const struct raster *raster)
-{
-    const struct window all = raster->wanted;
-    float *values = memory_new((size_t)raster->block_columns, sizeof *values);
-    double nearest_m = INFINITY; /* to sea level, of the ground that is not at 0 */
-
-    for (int top = all.row, bottom; nearest_m > SHORE_M && top < all.row + all.rows; top = bottom) {
-        bottom = MIN(top - top % raster->block_rows + raster->block_rows, all.row + all.rows);
-        for (int left = all.column; left < all.column + all.columns;
-             left += raster->block_columns) {
-            int count = MIN(raster->block_columns, all.column + all.columns - left);
-            for (int row = top; row < bottom; row++) {
-                const struct window line = { left, row, count, 1 };
-                bool ok = read_band(raster->band, line, GDT_Float32, values, &(struct error){ 0 });
-                for (int i = 0; ok && i < count; i++) {
-                    double off_m = fabs(values[i] * raster->scale_m + raster->offset_m);
-                    nearest_m = off_m > 0 && off_m < nearest_m ? off_m : nearest_m;
-                }
-            }
-        }
-    }
-    free(values);
-    if (nearest_m <= SHORE_M || nearest_m > HIGHEST_GROUND_M) {
-        return ZEROS_ARE_GROUND;
-    }
-    add_note(raster,
-             "the ground drops to exactly 0 m with no shore, so 0 is taken to mean no data; "
-             "if it is ground, say so with `gdal_translate -a_nodata -9999`");
-    return ZEROS_ARE_VOIDS;
-}
-
-bool raster_read(struct raster *raster, struct window window, float *altitudes_m, struct error *err)
-{
-    size_t count = (size_t)window.columns * (size_t)window.rows;
-    bool has_mask =
-        GDALGetRasterCount(raster->dataset) > 1 || GDALGetMaskFlags(raster->band) & GMF_PER_DATASET;
-    int has_no_data;
-    float no_data = (float)GDALGetRasterNoDataValue(raster->band, &has_no_data);
-    bool has_undeclared_voids = false;
-
-    if (!read_band(raster->band, window, GDT_Float32, altitudes_m, err) ||
-        (has_mask && !apply_mask(raster, window, altitudes_m, err))) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        double altitude_m = altitudes_m[i] * raster->scale_m + raster->offset_m;
-
-        if ((has_no_data && altitudes_m[i] == no_data) || !isfinite(altitude_m)) {
-            altitude_m = NAN;
-        } else if (altitude_m == 0 && !has_no_data) {
-            raster->zeros = raster->zeros ? raster->zeros : judge_zeros(raster);
-            altitude_m = raster->zeros == ZEROS_ARE_VOIDS ? NAN : 0;
-        } else if (altitude_m < SITE_LOWEST_ELEVATION_M) {
-            has_undeclared_voids = true;
-            altitude_m = NAN;
-        } else if (altitude_m > HIGHEST_GROUND_M) {
-            return REFUSE(err,
-                          "it has the altitude %.6g m, which is higher than any ground; its unit "
-                          "may not be the metre, or it may not declare its value for no data",
-                          altitude_m);
-        }
-        altitudes_m[i] = (float)altitude_m;
-    }
-    if (has_undeclared_voids) {
-        add_note(raster, "values far below sea level, such as -9999, are taken to mean no data");
-    }
-    return true;
 }

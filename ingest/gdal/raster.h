@@ -1,4 +1,4 @@
-/* One raster file that holds altitudes: where its pixels lie, and their values in metres. */
+/* One raster file that holds altitudes: where its pixels lie, and what unit their values have. */
 #pragma once
 
 #include <gdal.h>
@@ -52,9 +52,8 @@ void raster_close(struct raster *raster);
 struct geo_point raster_place_of(const struct raster *raster, struct pixel pixel);
 struct pixel raster_pixel_at(const struct raster *raster, struct geo_point place);
 
-/* Call this before reading the part of the raster that is wanted. It refuses a damaged file. */
-bool raster_prepare_window(struct raster *raster, struct window window, struct error *err);
+/* Tells the user of an assumption. The tiles of a model share their notes, so a repeat is dropped.
+ */
+void raster_add_note(const struct raster *raster, const char *text);
 
-/* Reads a window's altitudes row by row, with NAN for no data. */
-bool raster_read(struct raster *raster, struct window window, float *altitudes_m,
-                 struct error *err);
+#define RASTER_FAIL(err, ...) FAIL(err, ERROR_INVALID, "bad_elevation_model", __VA_ARGS__)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "ingest/gdal/raster_pixels.h"
 
 /* The projection is calculated at the corners of STEPS by STEPS parts of a window, and interpolated
  * between them. That errs by a few thousandths of a cell. */

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/formats/file_name.h"
 #include "core/formats/xml.h"
 #include "core/import/file_type.h"
 #include "core/site/files/formats.h"
@@ -103,11 +103,6 @@ static bool read_table_or_refuse(const char *bytes, size_t length, struct site_r
             site_read_unknown(bytes, length, reading, err));
 }
 
-static bool has_ending(const char *name, const char *ending)
-{
-    return name && strrchr(name, '.') && strcasecmp(strrchr(name, '.'), ending) == 0;
-}
-
 /* A shapefile's index begins as the shapefile does. */
 static site_reader *reader_of_binary(const char *bytes, size_t length, const char *name)
 {
@@ -117,7 +112,7 @@ static site_reader *reader_of_binary(const char *bytes, size_t length, const cha
         return site_read_zip;
     }
     if (length >= 4 && memcmp(bytes, "\0\0\x27\x0A", 4) == 0) {
-        return has_ending(name, ".shx") ? site_read_unknown : site_read_shapefile;
+        return file_name_ends_with(name, ".shx") ? site_read_unknown : site_read_shapefile;
     }
     if (begins_with(bytes, length, "SQLite format 3") && length > APPLICATION_ID_AT &&
         begins_with(bytes + APPLICATION_ID_AT, length - APPLICATION_ID_AT, "GP")) {
@@ -152,8 +147,8 @@ static site_reader *reader_of_text(const char *text, size_t length, const char *
         return site_read_waypoints;
     }
     if (begins_with(text, length, "#saved by Mission Planner") ||
-        begins_with(text, length, "#saved by APM Planner") || has_ending(name, ".poly") ||
-        has_ending(name, ".fen")) {
+        begins_with(text, length, "#saved by APM Planner") || file_name_ends_with(name, ".poly") ||
+        file_name_ends_with(name, ".fen")) {
         return site_read_polygon;
     }
     return read_table_or_refuse;

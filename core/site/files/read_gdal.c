@@ -1,27 +1,12 @@
 /* Reads the formats that bandada-gdal opens for us. Their features come back as GeoJSON and their
  * sheets as CSV, so that a property means the same in every format. */
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "core/base/text.h"
 #include "core/formats/json_walk.h"
 #include "core/gdal/call.h"
 #include "core/site/files/formats.h"
 #include "core/site/files/read_geojson.h"
 #include "core/site/reading/projected.h"
-
-static json_t *call_on(const char *job, const char *name, const char *bytes, size_t length,
-                       struct error *err)
-{
-    struct gdal_files files = { 0 };
-    json_t *reply = gdal_files_add_bytes(&files, name, bytes, length, err)
-                        ? gdal_call(job, &files, NULL, err)
-                        : NULL;
-
-    gdal_files_close(&files);
-    return reply;
-}
 
 static bool visit_feature(void *context, struct json_walk *walk, const char *key, struct error *err)
 {
@@ -95,7 +80,7 @@ bool site_read_shapefile(const char *bytes, size_t length, struct site_reading *
 bool site_read_workbook(const char *name, const char *bytes, size_t length,
                         struct site_reading *reading, struct error *err)
 {
-    json_t *reply = call_on("sheets", name, bytes, length, err);
+    json_t *reply = gdal_call_on_bytes("sheets", name, bytes, length, NULL, err);
     const json_t *sheets = json_object_get(reply, "sheets");
     bool is_found = false;
     bool ok = reply;
@@ -129,55 +114,4 @@ bool site_read_workbook(const char *name, const char *bytes, size_t length,
     return ok && (is_found || SITE_FAIL(err, 0,
                                         "no sheet has a row that names a latitude and a longitude "
                                         "column, such as id, name, latitude, longitude"));
-}
-
-static bool is_plain_text(const char *description)
-{
-    static const char *const starts[] = {
-        "ASCII text", "CSV ",  "ISO-8859",   "Non-ISO",
-        "empty",      "UTF-8", "very short", "Unicode text, UTF-8"
-    };
-
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
-        if (strncmp(description, starts[i], strlen(starts[i])) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool site_read_unknown(const char *bytes, size_t length, struct site_reading *reading,
-                       struct error *err)
-{
-    enum { HEAD_BYTES = 1 << 20 };
-    struct error ignored;
-    json_t *reply =
-        call_on("identify", "file", bytes, length < HEAD_BYTES ? length : HEAD_BYTES, &ignored);
-    const char *description = json_text_at(reply, "description");
-    bool is_unnamed = !*description || strcmp(description, "data") == 0;
-
-    (void)reading;
-    if (is_unnamed ? !memchr(bytes, '\0', length) : is_plain_text(description)) {
-        site_error(err, 0,
-                   "no line names a latitude and a longitude column; begin the file with a header "
-                   "such as id,name,latitude,longitude%s",
-                   memchr(bytes, '\n', length) || memchr(bytes, '\r', length)
-                       ? ""
-                       : " (it has no line ends: curl keeps them with --data-binary)");
-    } else if (strncmp(description, "Unicode text", strlen("Unicode text")) == 0) {
-        error_set(err, ERROR_INVALID, "bad_encoding", "this is %.*s, and only UTF-8 text is read",
-                  (int)strlen("Unicode text, UTF-16"), description);
-    } else if (strstr(description, "Composite Document File") || strstr(description, "CDFV2")) {
-        site_error(err, 0,
-                   "this is a file in Microsoft Office's old format, such as .xls; save a "
-                   "workbook as .xlsx");
-    } else {
-        site_error(err, 0,
-                   "this is not a site file, but: %.100s. A site is read from CSV, .xlsx, .ods, "
-                   "GeoJSON, KML, KMZ, GPX, a shapefile, GeoPackage, .plan, .waypoints, .poly or "
-                   ".fen",
-                   is_unnamed ? "binary data of no known kind" : description);
-    }
-    json_decref(reply);
-    return false;
 }

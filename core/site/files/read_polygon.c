@@ -1,11 +1,9 @@
 /* Reads Mission Planner's .poly and .fen files. Each line is a latitude and a longitude, and the
  * last repeats the first corner. A .fen file has a return point before its corners. */
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#include "core/base/memory.h"
 #include "core/formats/csv_rows.h"
+#include "core/formats/file_name.h"
 #include "core/site/files/formats.h"
 #include "core/site/files/human_numbers.h"
 
@@ -17,25 +15,13 @@ struct polygon {
 
 static bool read_place(const struct csv_row *row, struct geo_point *place, struct error *err)
 {
-    double numbers[2];
-    size_t count = 0;
-    bool ok = true;
+    char words[2][CSV_WORD_BYTES];
 
-    for (size_t i = 0; ok && i < row->count; i++) {
-        char *cell = memory_require(strdup(row->cells[i]));
-        char *rest = NULL;
-        for (char *word = strtok_r(cell, " ", &rest); ok && word;
-             word = strtok_r(NULL, " ", &rest)) {
-            ok = count < 2 && human_number_parse(word, &numbers[count++]);
-        }
-        free(cell);
-    }
-    if (!ok || count < 2) {
-        return SITE_FAIL(err, row->line, "'%.40s' is not a latitude, a space and a longitude",
-                         row->cells[0]);
-    }
-    *place = (struct geo_point){ numbers[0], numbers[1] };
-    return true;
+    return (csv_split_words(row, words, 2) == 2 &&
+            human_number_parse(words[0], &place->latitude_deg) &&
+            human_number_parse(words[1], &place->longitude_deg)) ||
+           SITE_FAIL(err, row->line, "'%.40s' is not a latitude, a space and a longitude",
+                     row->cells[0]);
 }
 
 static bool read_row(void *context, const struct csv_row *row, struct error *err)
@@ -59,9 +45,8 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
 static bool has_return_point(const struct polygon *polygon, const char *name)
 {
     const struct shape *rest = &polygon->rest.shape;
-    const char *ending = name ? strrchr(name, '.') : NULL;
 
-    return (ending && strcasecmp(ending, ".fen") == 0) ||
+    return file_name_ends_with(name, ".fen") ||
            (rest->count > 1 && geo_is_same(rest->corners[0], rest->corners[rest->count - 1]));
 }
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/memory.h"
 #include "core/formats/csv_rows.h"
 #include "core/mavlink/values.h"
 #include "core/site/files/formats.h"
@@ -19,25 +18,18 @@ struct reading {
     double corners_left;
 };
 
-/* Fields are separated by tabs, but an editor may have turned the tabs into spaces. */
 static bool read_fields(const struct csv_row *row, double fields[FIELD_COUNT], struct error *err)
 {
-    size_t count = 0;
-    bool ok = true;
+    char words[FIELD_COUNT][CSV_WORD_BYTES];
+    size_t count = csv_split_words(row, words, FIELD_COUNT);
 
-    for (size_t i = 0; ok && i < row->count; i++) {
-        char *cell = memory_require(strdup(row->cells[i]));
-        char *rest = NULL;
-        for (char *word = strtok_r(cell, " ", &rest); ok && word;
-             word = strtok_r(NULL, " ", &rest), count++) {
-            bool is_used = count < FIELD_COUNT && strcasecmp(word, "nan") != 0;
-            ok = !is_used || human_number_parse(word, &fields[count]) ||
-                 SITE_FAIL(err, row->line, "'%.40s' is not a number", word);
+    for (size_t i = 0; i < count && i < FIELD_COUNT; i++) {
+        if (strcasecmp(words[i], "nan") != 0 && !human_number_parse(words[i], &fields[i])) {
+            return SITE_FAIL(err, row->line, "'%.40s' is not a number", words[i]);
         }
-        free(cell);
     }
-    return ok && (count == FIELD_COUNT ||
-                  SITE_FAIL(err, row->line, "it has %zu fields, not %d", count, FIELD_COUNT));
+    return count == FIELD_COUNT ||
+           SITE_FAIL(err, row->line, "it has %zu fields, not %d", count, FIELD_COUNT);
 }
 
 static bool check_polygon_is_whole(const struct reading *reading, struct error *err)

@@ -2,11 +2,11 @@
  * the member, and never becomes a path. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <zip.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/formats/file_name.h"
+#include "core/formats/zip_archive.h"
 #include "core/gdal/call.h"
 #include "core/site/files/formats.h"
 
@@ -24,9 +24,7 @@ static zip_int64_t find(const struct archive *archive, const char *ending, zip_i
 {
     for (zip_int64_t i = first; i < zip_get_num_entries(archive->zip, 0); i++) {
         const char *name = zip_get_name(archive->zip, (zip_uint64_t)i, 0);
-        size_t length = name ? strlen(name) : 0;
-        if (name && length >= strlen(ending) &&
-            strcasecmp(name + length - strlen(ending), ending) == 0 && !strstr(name, "__MACOSX/")) {
+        if (file_name_ends_with(name, ending) && !strstr(name, "__MACOSX/")) {
             return i;
         }
     }
@@ -188,20 +186,13 @@ static bool read_archive(struct archive *archive, const char *bytes, size_t leng
 bool site_read_zip(const char *bytes, size_t length, struct site_reading *reading,
                    struct error *err)
 {
-    zip_error_t problem;
+    struct error why;
+    struct archive archive = { zip_archive_open(bytes, length, &why), 0, reading };
 
-    zip_error_init(&problem);
-
-    zip_source_t *source = memory_require(zip_source_buffer_create(bytes, length, 0, &problem));
-    struct archive archive = { zip_open_from_source(source, ZIP_RDONLY, &problem), 0, reading };
-    bool ok = archive.zip ? read_archive(&archive, bytes, length, err)
-                          : SITE_FAIL(err, 0, "the zip archive is damaged: %s",
-                                      zip_error_strerror(&problem));
-    if (archive.zip) {
-        zip_discard(archive.zip);
-    } else {
-        zip_source_free(source);
+    if (!archive.zip) {
+        return SITE_FAIL(err, 0, "%s", why.message);
     }
-    zip_error_fini(&problem);
+    bool ok = read_archive(&archive, bytes, length, err);
+    zip_discard(archive.zip);
     return ok;
 }

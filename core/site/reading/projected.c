@@ -37,11 +37,9 @@ static double degrees_at(const json_t *numbers, size_t index)
 
 bool projected_convert(struct projected *list, struct site_reading *reading, struct error *err)
 {
-    struct gdal_files files = { 0 };
     json_t *reply =
-        gdal_files_add_bytes(&files, "pairs", list->pairs, list->count * sizeof *list->pairs, err)
-            ? gdal_call("places", &files, json_pack("{s:s}", "crs", reading->options.crs), err)
-            : NULL;
+        gdal_call_on_bytes("places", "pairs", list->pairs, list->count * sizeof *list->pairs,
+                           json_pack("{s:s}", "crs", reading->options.crs), err);
     const json_t *numbers = json_object_get(reply, "degrees");
 
     for (size_t i = 0; i < list->count; i++) {
@@ -50,7 +48,6 @@ bool projected_convert(struct projected *list, struct site_reading *reading, str
     }
     reading->has_used_crs = true;
     projected_take_notes(reply, reading->site);
-    gdal_files_close(&files);
     return json_discard(reply);
 }
 

@@ -12,6 +12,7 @@
 #include "core/config/data_folder.h"
 #include "core/config/fleet_defaults.h"
 #include "core/config/options.h"
+#include "core/formats/file_name.h"
 #include "core/script/bundle.h"
 #include "ground/assign/trial/trial.h"
 #include "ground/cli/fly/script_words.h"
@@ -32,11 +33,6 @@ struct comparison {
     struct script_folders folders;
     struct zone_routers routers;
 };
-
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
 
 static void read_options(struct comparison *comparison, int argc, char **argv)
 {
@@ -66,7 +62,7 @@ static void read_options(struct comparison *comparison, int argc, char **argv)
     options_parse(&usage, argc, argv);
     size_t scenario_at = comparison->mission_id ? operands.count : 0;
     for (size_t i = 0; i < operands.count; i++) {
-        scenario_at = ends_with(operands.items[i], ".json") ? i : scenario_at;
+        scenario_at = file_name_ends_with(operands.items[i], ".json") ? i : scenario_at;
     }
     for (size_t i = 0; i < operands.count; i++) {
         if (i == scenario_at) {

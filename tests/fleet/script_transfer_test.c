@@ -259,10 +259,14 @@ TEST(a_new_text_takes_effect_between_orders_and_both_texts_are_recorded)
     fleet_free(fleet);
 }
 
+static struct fleet *swarm_of_two(void)
+{
+    return fleet_new((struct fleet_config){ .vehicle_count = 2, .shares_heights = true });
+}
+
 TEST(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol)
 {
-    struct fleet *fleet =
-        fleet_new((struct fleet_config){ .vehicle_count = 2, .shares_heights = true });
+    struct fleet *fleet = swarm_of_two();
 
     scratch_write(&fleet->scripts, "protocols/bid.lua",
                   "return function(offer) return offer.distance end -- nearest");
@@ -282,8 +286,7 @@ TEST(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol)
 
 TEST(a_swarm_begins_no_point_with_a_text_that_has_been_replaced)
 {
-    struct fleet *fleet =
-        fleet_new((struct fleet_config){ .vehicle_count = 2, .shares_heights = true });
+    struct fleet *fleet = swarm_of_two();
 
     write_protocol(&fleet->scripts, MEASURE, 510, 0);
     int64_t mission_id =
@@ -304,6 +307,14 @@ TEST(a_swarm_begins_no_point_with_a_text_that_has_been_replaced)
     fleet_free(fleet);
 }
 
+/* Saves a protocol that no vehicle has, and that no order needs. */
+static void begin_transfer(struct fleet *fleet, size_t size)
+{
+    write_protocol(&fleet->scripts, "protocols/mine.lua", 1, size);
+    fleet_review_scripts(fleet);
+    assert_int_equal(count_matching(fleet), 0);
+}
+
 TEST(orders_for_silent_vehicles_do_not_hold_up_a_transfer)
 {
     struct fleet *fleet = fleet_of(4);
@@ -316,9 +327,7 @@ TEST(orders_for_silent_vehicles_do_not_hold_up_a_transfer)
         aircraft_kill(&fleet->aircraft[i]);
     }
     fleet_run_for(fleet, 20);
-    write_protocol(&fleet->scripts, "protocols/mine.lua", 1, 2000);
-    fleet_review_scripts(fleet);
-    assert_int_equal(count_matching(fleet), 0);
+    begin_transfer(fleet, 2000);
     fleet_run_for(fleet, 25);
     assert_int_equal(count_matching(fleet), 1);
     fleet_free(fleet);
@@ -336,9 +345,7 @@ TEST(requests_for_backfill_do_not_hold_up_a_transfer)
         fleet_run_for(fleet, 5);
         fleet->channel.antennas[id].is_mute = false;
     }
-    write_protocol(&fleet->scripts, "protocols/mine.lua", 1, 500);
-    fleet_review_scripts(fleet);
-    assert_int_equal(count_matching(fleet), 0);
+    begin_transfer(fleet, 500);
     fleet_run_for(fleet, 90);
     assert_int_equal(count_matching(fleet), 4);
     fleet_free(fleet);

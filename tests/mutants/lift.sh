@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The ground's rules over terrain, each with a change that breaks it. See ./run.
 
-tested_by fleet/terrain/lift
+tested_by fleet/terrain/{lift,clearance}
 
 mutant layers "lift: the cruise height clears the ground" ground/terrain/flight_ground.c \
     "cruise_m >= band_over_range(limits, ground->all).floor_m &&" ""

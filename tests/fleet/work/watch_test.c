@@ -38,6 +38,12 @@ static struct fleet *plant_of(size_t vehicle_count)
     return plant_with((struct fleet_config){ .vehicle_count = vehicle_count });
 }
 
+static struct fleet *shared_heights_plant_of(size_t vehicle_count)
+{
+    return plant_with(
+        (struct fleet_config){ .vehicle_count = vehicle_count, .shares_heights = true });
+}
+
 static int64_t select_number(struct fleet *fleet, const char *sql, int64_t parameter)
 {
     struct error err;
@@ -123,8 +129,7 @@ TEST(three_of_four_vehicles_read_all_through_an_hour)
 
 TEST(one_of_two_vehicles_is_always_up_where_heights_are_shared)
 {
-    struct fleet *fleet =
-        plant_with((struct fleet_config){ .vehicle_count = 2, .shares_heights = true });
+    struct fleet *fleet = shared_heights_plant_of(2);
     int64_t id = fleet_ask(fleet, WATCH);
 
     assert_int_equal(run_and_count_fewest_readers(fleet, 1700), 1);
@@ -301,8 +306,7 @@ TEST(a_chore_may_wait_for_longer_than_its_period)
 
 TEST(twenty_vehicles_that_share_heights_all_join_a_watch)
 {
-    struct fleet *fleet =
-        plant_with((struct fleet_config){ .vehicle_count = 20, .shares_heights = true });
+    struct fleet *fleet = shared_heights_plant_of(20);
     int64_t id = fleet_ask(fleet, WATCH);
 
     fleet_run_for(fleet, 150);

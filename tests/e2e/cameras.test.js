@@ -5,15 +5,12 @@ import { test } from "node:test";
 import mavlink from "node-mavlink";
 
 import { eventsOf, metresBetween } from "./support/flight.js";
+import { assertNear } from "./support/numbers.js";
 import { needsArducopter, startSitl } from "./support/sitl.js";
 import { run, startStack, waitFor } from "./support/stack.js";
 
 const METRES_PER_DEGREE = 111_000;
 const [HORIZONTAL_FOV, VERTICAL_FOV] = [74, 53]; // of the simulated camera
-
-function assertNear(actual, expected, tolerance) {
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not near ${expected}`);
-}
 
 function moved({ latitude, longitude }, north, east) {
   return {

@@ -15,11 +15,10 @@ import {
   screenshot,
   sectionOf,
 } from "./support/browser.js";
+import { sqlite } from "./support/damage.js";
 import { gdal, hill, placeAt, writeModel, writeSrtm } from "./support/elevation_models.js";
+import { assertNear } from "./support/numbers.js";
 import { bearer, run, startLocked, startStack, temporaryFolder, waitFor } from "./support/stack.js";
-
-const near = (actual, expected, tolerance, what = "") =>
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${what}: ${actual}, not ${expected}`);
 
 describe("an elevation model", () => {
   let stack;
@@ -53,10 +52,10 @@ describe("an elevation model", () => {
   /** Returns a function that gives the stored cell at a place, which the API does not show. */
   async function storedCells() {
     const { south, west, north, east } = (await stack.get("/site")).terrain;
-    execFileSync("sqlite3", [
-      ...["-cmd", ".timeout 5000", path.join(stack.data, "fleet.db")],
+    sqlite(
+      path.join(stack.data, "fleet.db"),
       `SELECT writefile('${at("grid")}', grid) FROM terrain`,
-    ]);
+    );
     const grid = bytes("grid");
     const [rows, columns] = [grid.readUInt32LE(24), grid.readUInt32LE(28)];
     return ({ latitude, longitude }) => {
@@ -79,7 +78,7 @@ describe("an elevation model", () => {
         assert.ok(high - low < 3.5, report);
       }
     }
-    near(await altitudeAt(placeAt(150, 50)), hill(150, 50), tolerance, what);
+    assertNear(await altitudeAt(placeAt(150, 50)), hill(150, 50), tolerance, what);
   }
 
   before(async () => {
@@ -108,7 +107,7 @@ describe("an elevation model", () => {
     assert.deepEqual([terrain, elevation], [null, null]);
 
     const report = await stack.post("/terrain?name=hill.tif", bytes("hill.tif"));
-    near(report.elevation, hill(-100, -100), 0.1);
+    assertNear(report.elevation, hill(-100, -100), 0.1);
     assert.match(report.notes.join(), /no vertical datum.*the ground at the pads/);
     assert.deepEqual((await stack.get("/site")).terrain, report.terrain);
     assert.match(await stack.cli("site"), /terrain +hill.tif: 1.2 by 1.2 km in cells of 4 m/);
@@ -119,7 +118,7 @@ describe("an elevation model", () => {
 
     const grid = await stack.get("/terrain");
     assert.ok(grid.altitudes.length === grid.rows * grid.columns && grid.altitudes.length < 65_537);
-    near(grid.altitudes[100 * grid.columns + 80], hill(100.5 * 8 - 600, 80.5 * 8 - 600), 0.3);
+    assertNear(grid.altitudes[100 * grid.columns + 80], hill(100.5 * 8 - 600, 80.5 * 8 - 600), 0.3);
 
     await stack.cli("backup", at("backup.tar.gz"));
     const data = temporaryFolder(t);
@@ -255,16 +254,16 @@ describe("an elevation model", () => {
     const cellAt = await storedCells();
     for (const longitude of [-2.0103, -2.0021, -1.9987, -1.9901]) {
       const { low, high } = cellAt(place(longitude));
-      near(await altitudeAt(place(longitude)), slope(longitude), 0.2);
+      assertNear(await altitudeAt(place(longitude)), slope(longitude), 0.2);
       assert.ok(high - low < 2, `${low} to ${high}`);
     }
-    near(await altitudeAt(place(-2)), 800, 0.3, "the seam");
+    assertNear(await altitudeAt(place(-2)), 800, 0.3, "the seam");
     assert.ok(Number.isNaN(cellAt(place(-2.005, 37.495)).mean));
 
     const { notes } = await stack.post("/point", place(-1.98));
     assert.match(notes.join(), /1 of the points lie beyond.*import the model again/);
     await load("tiles.zip");
-    near(await altitudeAt(place(-1.98)), slope(-1.98), 0.2);
+    assertNear(await altitudeAt(place(-1.98)), slope(-1.98), 0.2);
   });
 
   it("has no data where its voids were saved as 0, but keeps a coast", async () => {
@@ -464,7 +463,7 @@ test("the console imports a model, shades its relief, and declares a site flat",
   // The points frame the map, so its middle is near the top of the hill.
   await page.locator(".map").hover();
   const tooltip = await page.locator(".leaflet-tooltip").innerText();
-  near(Number(/Ground: (\d+) m/.exec(tooltip)[1]), ground(150, 200), 2);
+  assertNear(Number(/Ground: (\d+) m/.exec(tooltip)[1]), ground(150, 200), 2);
   const inkedPixels = () =>
     page.locator(".leaflet-canvas-210-pane canvas").evaluate((canvas) => {
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);

@@ -9,6 +9,7 @@ import { openPage, screenshot } from "./support/browser.js";
 import { waitForVehicle } from "./support/controller.js";
 import { writeModel } from "./support/elevation_models.js";
 import { metresBetween } from "./support/flight.js";
+import { clearSite } from "./support/site.js";
 import { MODE, needsArducopter, startSitl } from "./support/sitl.js";
 import { checkout, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
@@ -52,11 +53,7 @@ describe("a site's shapes", () => {
   const exported = async (format) =>
     (await stack.request("GET", `/site/export?format=${format}`)).text;
 
-  async function clear() {
-    for (const kind of ["point", "pad", "area"]) {
-      assert.equal((await cli("site", "remove", kind, "all")).code, 0);
-    }
-  }
+  const clear = () => clearSite(stack);
   beforeEach(clear);
 
   it("keep all 100 corners of a fence, and are flown by fewer that lie inside it", async (t) => {

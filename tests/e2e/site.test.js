@@ -7,6 +7,7 @@ import { after, before, beforeEach, describe, it, test } from "node:test";
 
 import { openPage, screenshot } from "./support/browser.js";
 import { metresBetween } from "./support/flight.js";
+import { clearSite } from "./support/site.js";
 import { needsTestData, run, startStack, temporaryFolder, testData } from "./support/stack.js";
 
 const place = (latitude, longitude) => ({ latitude, longitude });
@@ -32,9 +33,7 @@ describe("a site", () => {
   const whole = async () => ({ ...(await stack.get("/site")), ...(await stack.get("/point")) });
 
   async function clear() {
-    for (const kind of ["point", "pad", "area"]) {
-      assert.equal((await cli("site", "remove", kind, "all")).code, 0);
-    }
+    await clearSite(stack);
     await stack.patch("/site", { elevation: null });
   }
   beforeEach(clear);

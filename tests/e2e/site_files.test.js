@@ -20,7 +20,7 @@ const place = (latitude, longitude) => ({ latitude, longitude });
 const FIRST_POINT = place(37.095, -2.36);
 const FIRST_CORNER = place(37.0938, -2.361);
 
-function assertNear(actual, expected, metres = 0.02) {
+function assertSamePlace(actual, expected, metres = 0.02) {
   assert.ok(metresBetween(actual, expected) < metres, JSON.stringify(actual));
 }
 
@@ -75,7 +75,7 @@ describe("a site file", () => {
         heights,
         name,
       );
-      assertNear(points[0], FIRST_POINT);
+      assertSamePlace(points[0], FIRST_POINT);
     }
     assert.match((await cli(sample("id-from-zero.csv"))).stdout, /0 {2}A\n.*0 {2}B\n/);
     const fromZero = fs.readFileSync(sample("id-from-zero.csv"));
@@ -98,7 +98,7 @@ describe("a site file", () => {
     ]) {
       const { areas, notes } = await preview(sample(name), "as=fence");
       assert.deepEqual([areas.length, areas[0].kind, areas[0].corners.length], [1, "fence", 4]);
-      assertNear(areas[0].corners[0], FIRST_CORNER);
+      assertSamePlace(areas[0].corners[0], FIRST_CORNER);
       assert.equal(/does not close/.test(notes.join()), name === "open-path.kml");
     }
     const { areas, skipped } = await preview(sample("mission-planner.fen"));
@@ -151,8 +151,8 @@ describe("a site file", () => {
     for (const name of ["masts.zip", "masts.gpkg", "wal.gpkg", "masts.geojson", "masts.csv"]) {
       const [first, second] = (await preview(name)).points;
       assert.deepEqual([first.name, first.heightAboveGround], ["Mástil €", 30], name);
-      assertNear(first, FIRST_POINT);
-      assertNear(second, place(37.0962, -2.3585));
+      assertSamePlace(first, FIRST_POINT);
+      assertSamePlace(second, place(37.0962, -2.3585));
     }
     const { stdout } = await cli("masts.shp", "--as", "keep-out", "--crs", "EPSG:32629");
     assert.match(stdout, /Mástil €: 25 m round 37.0950000, -2.3600000/);
@@ -172,9 +172,9 @@ describe("a site file", () => {
       const { json } = await stack.request("POST", route(name, ""), fs.readFileSync(file(name)));
       assert.equal(json.error.code, "crs_needed");
       assert.match(json.error.message, /--crs EPSG:N/);
-      assertNear((await preview(name, "crs=EPSG:32630")).points[0], FIRST_POINT, 5);
+      assertSamePlace((await preview(name, "crs=EPSG:32630")).points[0], FIRST_POINT, 5);
     }
-    assertNear((await preview("both.csv", "crs=EPSG:25830")).points[0], FIRST_POINT);
+    assertSamePlace((await preview("both.csv", "crs=EPSG:25830")).points[0], FIRST_POINT);
     assert.match((await cli(sample("utm.csv"), "--crs", "EPSG:32630")).stdout, /37\.09500/);
 
     const swapped = await preview(write("swapped.csv", `x,y\n${y},${x}`), "crs=EPSG:25830");
@@ -336,7 +336,7 @@ describe("a site file", () => {
     // The best conversion from Britain's grid needs a file that PROJ would download.
     write("pairs", Buffer.from(new Float64Array([530000, 180000]).buffer));
     const { degrees } = await job("places", "pairs", { crs: "EPSG:27700", address });
-    assertNear(place(degrees[1], degrees[0]), place(51.50399, -0.12835), 5);
+    assertSamePlace(place(degrees[1], degrees[0]), place(51.50399, -0.12835), 5);
 
     // Neither an upload's name nor a member's name finds the .dbf that lies at that path.
     const shp = fs.readFileSync(file("masts.shp"));

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it, test } from "node:test";
 
+import { assertNear } from "./support/numbers.js";
 import { bearer, run, startLocked, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const SHORT = ["--duration", "150", "--scored-from", "90", "--ahead", "30", "--vehicles", "2"];
@@ -41,10 +42,6 @@ async function results(...args) {
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const rms = (values) => Math.sqrt(mean(values.map((value) => value ** 2)));
 
-function assertNear(actual, expected) {
-  assert.ok(Math.abs(actual - expected) < 1e-4, `${actual} is not ${expected}`);
-}
-
 test("the scores are those of an independent calculation", async (t) => {
   const csv = write(t, "errors.csv", "");
   const reply = await results(
@@ -68,10 +65,10 @@ test("the scores are those of an independent calculation", async (t) => {
     ["fixed:C3 latest", "fixed:C3 recent-mean", "fixed:C3 constant"],
   );
   assert.deepEqual([reply.pointCount, reply.duration, reply.aheads], [3, 200, [0, 30]]);
-  assertNear(latest.errorNow, rms(allMisses(0)) / deviation(0));
-  assertNear(latest.errorAhead, rms(allMisses(30)) / deviation(30));
-  assertNear(latest.errorHeld, latest.errorAhead);
-  assertNear(latest.coverage, mean(allMisses(0).map((miss) => Math.abs(miss) <= 200)));
+  assertNear(latest.errorNow, rms(allMisses(0)) / deviation(0), 1e-4);
+  assertNear(latest.errorAhead, rms(allMisses(30)) / deviation(30), 1e-4);
+  assertNear(latest.errorHeld, latest.errorAhead, 1e-4);
+  assertNear(latest.coverage, mean(allMisses(0).map((miss) => Math.abs(miss) <= 200)), 1e-4);
   assert.deepEqual([latest.longestGap, latest.readingCount, constant.errorNow], [40, 6, 1]);
 
   const [header, ...rows] = fs.readFileSync(csv, "utf8").trim().split("\r\n");
@@ -79,7 +76,7 @@ test("the scores are those of an independent calculation", async (t) => {
   assert.equal(rows.length, 3 * (moments(0).length + moments(30).length));
   for (const row of rows.filter((text) => text.includes("latest"))) {
     const [time, ahead, error] = row.split(",").slice(2).map(Number);
-    assertNear(error, rms(misses(time, ahead)) / deviation(ahead));
+    assertNear(error, rms(misses(time, ahead)) / deviation(ahead), 1e-4);
   }
 });
 
@@ -95,7 +92,7 @@ test("a forecast is scored apart from holding the present estimate", async (t) =
     ...["--fixed", "A1", "--scored-from", "50"],
   );
   assert.deepEqual([rows[0].errorNow, rows[0].errorAhead], [0, 0]);
-  assertNear(rows[0].errorHeld, 60 / sds[1]);
+  assertNear(rows[0].errorHeld, 60 / sds[1], 1e-4);
 });
 
 test("flights repeat exactly, and do not depend on the other policies in the trial", async () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { assertNear } from "./support/numbers.js";
 import { at, randomScenario, ratiosToOptimum, runTrial, trials } from "./support/scenarios.js";
 
 const LINE = {
@@ -9,10 +10,6 @@ const LINE = {
   points: [300, 100, 200].map((east, index) => ({ id: index + 1, ...at(east, 0) })),
   dwell: 10,
 };
-
-function assertNear(actual, expected) {
-  assert.ok(Math.abs(actual - expected) < 0.01, `${actual} is not ${expected}`);
-}
 
 test("fastest is within 1% of the exact optimum, and the simple policies are not", async () => {
   const [fastest, nearest, firstFree] = await ratiosToOptimum(
@@ -44,14 +41,14 @@ test("freshest keeps the oldest reading younger than the others do", async () =>
 
 test("times are those of straight lines, with the way back, climbs and deadlines if given", async () => {
   const [firstFree, nearest] = await trials({ ...LINE, deadline: 50 }, ["first-free", "nearest"]);
-  assertNear(firstFree.makespan, 30 + 20 + 10 + 30);
-  assertNear(firstFree.distance, 600);
+  assertNear(firstFree.makespan, 30 + 20 + 10 + 30, 0.01);
+  assertNear(firstFree.distance, 600, 0.01);
   assert.deepEqual([firstFree.missedDeadlines, nearest.missedDeadlines], [2, 1]);
   assert.deepEqual(nearest.routes, [{ vehicle: 1, points: [2, 3, 1] }]);
-  assertNear(nearest.battery, (100 * 60) / 1500);
+  assertNear(nearest.battery, (100 * 60) / 1500, 0.01);
 
-  assertNear((await trials({ ...LINE, return: true }, ["fastest"]))[0].makespan, 90);
-  assertNear((await trials({ ...LINE, height: 50 }, ["fastest"]))[0].makespan, 60 + 50 / 2.5);
+  assertNear((await trials({ ...LINE, return: true }, ["fastest"]))[0].makespan, 90, 0.01);
+  assertNear((await trials({ ...LINE, height: 50 }, ["fastest"]))[0].makespan, 60 + 50 / 2.5, 0.01);
 });
 
 test("fastest gains from knowing that a battery is low", async () => {

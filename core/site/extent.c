@@ -1,5 +1,6 @@
 #include "core/site/extent.h"
 
+#include "core/geo/box.h"
 #include "core/geo/plane.h"
 
 /* A fence counts only if the rectangle stays as small as this. */
@@ -8,8 +9,7 @@ enum { WIDEST_WITH_FENCE_M = 4000 };
 struct bounds {
     bool is_set;
     struct plane plane;
-    struct geo_offset least;
-    struct geo_offset most;
+    struct box box;
 };
 
 static void include(struct bounds *bounds, struct geo_point place, double radius_m)
@@ -18,10 +18,8 @@ static void include(struct bounds *bounds, struct geo_point place, double radius
         *bounds = (struct bounds){ true, .plane = plane_at(place) };
     }
     struct geo_offset spot = plane_project(&bounds->plane, place);
-    bounds->least.north_m = fmin(bounds->least.north_m, spot.north_m - radius_m);
-    bounds->least.east_m = fmin(bounds->least.east_m, spot.east_m - radius_m);
-    bounds->most.north_m = fmax(bounds->most.north_m, spot.north_m + radius_m);
-    bounds->most.east_m = fmax(bounds->most.east_m, spot.east_m + radius_m);
+    const struct box circle = box_round(&spot, 1, radius_m);
+    bounds->box = box_with(box_with(bounds->box, circle.least), circle.most);
 }
 
 static void include_areas(struct bounds *bounds, const struct site *site, enum site_kind kind)
@@ -50,19 +48,16 @@ struct extent extent_of_site(const struct site *site, double margin_m)
 
     struct bounds all = work;
     include_areas(&all, site, KIND_FENCE);
-    struct geo_offset size = plane_between(all.least, all.most);
+    struct geo_offset size = plane_between(all.box.least, all.box.most);
     if (work.is_set && fmax(size.north_m, size.east_m) > WIDEST_WITH_FENCE_M) {
         all = work;
     }
     if (!all.is_set) {
         return (struct extent){ GEO_NOWHERE, GEO_NOWHERE };
     }
-    return (struct extent){
-        plane_place(&all.plane, (struct geo_offset){ all.least.north_m - margin_m,
-                                                     all.least.east_m - margin_m }),
-        plane_place(&all.plane,
-                    (struct geo_offset){ all.most.north_m + margin_m, all.most.east_m + margin_m }),
-    };
+    const struct box box =
+        box_round((struct geo_offset[]){ all.box.least, all.box.most }, 2, margin_m);
+    return (struct extent){ plane_place(&all.plane, box.least), plane_place(&all.plane, box.most) };
 }
 
 bool extent_contains(const struct extent *extent, struct geo_point place)

@@ -183,6 +183,11 @@ bool geofence_renew(struct db *db, struct site_geofence *geofence, struct error 
     return ok;
 }
 
+bool geofence_count_flying(struct db *db, int64_t *count, struct error *err)
+{
+    return db_select_integer(db, "SELECT count(*) FROM vehicle WHERE " IS_FLYING, NULL, count, err);
+}
+
 static bool improve(struct db *db, struct site *with_notes, struct site_geofence *geofence,
                     struct error *err)
 {
@@ -190,8 +195,7 @@ static bool improve(struct db *db, struct site *with_notes, struct site_geofence
     struct wanted_places wanted = { 0 };
     struct flown_zones other;
     int64_t flying_count = 0;
-    bool ok = db_select_integer(db, "SELECT count(*) FROM vehicle WHERE " IS_FLYING, NULL,
-                                &flying_count, err);
+    bool ok = geofence_count_flying(db, &flying_count, err);
 
     if (ok && flying_count > 0) {
         site_note(with_notes,

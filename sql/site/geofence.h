@@ -18,3 +18,6 @@ bool geofence_renew(struct db *db, struct site_geofence *geofence, struct error 
  * simplified, and lose some of those, better zones replace them, unless a vehicle is flying. */
 bool geofence_make_room(struct db *db, struct site *stored, struct site_geofence *geofence,
                         struct error *err);
+
+/* Counts the vehicles for which a change to the site may have to wait. */
+bool geofence_count_flying(struct db *db, int64_t *count, struct error *err);

@@ -5,6 +5,7 @@
 #include "core/site/extent.h"
 #include "core/site/site_json.h"
 #include "sql/db/query.h"
+#include "sql/site/geofence.h"
 #include "sql/site/site.h"
 #include "sql/site/terrain.h"
 
@@ -165,9 +166,7 @@ static bool settle_elevation(struct db *db, struct site *site, const struct terr
 static bool note_flights(struct db *db, struct site *site, struct error *err)
 {
     int64_t flying = 0;
-    bool ok = db_select_integer(
-        db, "SELECT count(*) FROM vehicle WHERE duty <> 'parked' AND task_id NOTNULL", NULL,
-        &flying, err);
+    bool ok = geofence_count_flying(db, &flying, err);
 
     if (flying) {
         site_note(site, "vehicles are flying, and the model takes effect once they are all down");

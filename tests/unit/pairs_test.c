@@ -9,6 +9,7 @@
 
 #include "core/base/log.h"
 #include "core/mesh/radio/radio.h"
+#include "ground/radio/status_repeater.h"
 #include "tests/support/sik/sik_pair.h"
 #include "tests/support/unit.h"
 
@@ -127,6 +128,35 @@ TEST(a_stock_pair_carries_about_twice_what_it_is_given)
     assert_in_range(measure_bytes_per_s((struct sik_settings){ .has_ecc = true }), 1100, 1500);
 }
 
+static void note_first_byte(void *context, size_t radio, const uint8_t *datagram, size_t length)
+{
+    (void)length;
+    if (radio == 2) {
+        buffer_append(context, datagram, 1);
+    }
+}
+
+TEST(a_new_descent_is_repeated_before_older_news)
+{
+    static struct status_repeater repeater;
+    struct buffer sent = { 0 };
+    struct ground_config config = { .pairs = { 3, note_first_byte, &sent } };
+    struct fleet_vehicle vehicles[] = { { .id = 1 }, { .id = 2 } };
+    struct fleet_state fleet = { &config, 10000, vehicles, .vehicle_count = 2 };
+    const struct radio_watch watch = { .fleet = &fleet };
+    const struct mesh_message new_order = { .sender_id = 1, .status.order_id = 7 };
+    const struct mesh_message descent = { .sender_id = 2, .status.descent.cause = DESCENT_ADRIFT };
+
+    repeater = (struct status_repeater){ &fleet, .watch = &watch };
+    repeater.statuses[1].repeated_ms = 8000;
+    repeater.statuses[2].repeated_ms = 9900;
+    status_repeater_hear(&repeater, 0, &new_order, (const uint8_t *)"1", 1);
+    status_repeater_hear(&repeater, 1, &descent, (const uint8_t *)"2", 1);
+    status_repeater_send(&repeater);
+    assert_string_equal(sent.data, "21");
+    buffer_free(&sent);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +164,7 @@ int main(void)
         cmocka_unit_test(settings_that_pairs_cannot_carry_are_refused),
         cmocka_unit_test(a_radio_that_takes_no_data_is_named_and_reopened),
         cmocka_unit_test(a_stock_pair_carries_about_twice_what_it_is_given),
+        cmocka_unit_test(a_new_descent_is_repeated_before_older_news),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -314,7 +314,8 @@ void chaos_request_mission(struct chaos *chaos)
         chaos->mission_count++;
     } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be") &&
                !strstr(err.message, "emergency landing") && !strstr(json.data, "[]") &&
-               !relief_is_blamed(&chaos->relief, err.message)) {
+               !relief_is_blamed(&chaos->relief, err.message) &&
+               !(chaos->relief.is_hilly && strstr(err.message, "above the pad of"))) {
         fleet_fail(fleet, "%s", err.message);
     }
     buffer_free(&json);

@@ -33,8 +33,3 @@ struct terrain_range band_join_ground(struct terrain_range a, struct terrain_ran
     }
     return (struct terrain_range){ fmin(a.low_m, b.low_m), fmax(a.high_m, b.high_m) };
 }
-
-bool band_holds(struct band band, double height_m)
-{
-    return height_m >= band.floor_m && height_m <= band.top_m;
-}

@@ -29,6 +29,3 @@ struct terrain_range band_ground_under_space(const struct terrain *terrain,
 
 /* The range of two regions together. It has no data if either has none. */
 struct terrain_range band_join_ground(struct terrain_range a, struct terrain_range b);
-
-/* False where there is no data. */
-bool band_holds(struct band band, double height_m);

@@ -11,13 +11,6 @@ bool work_space_is_point(const struct work_space *space)
            space->path_length == 0;
 }
 
-double work_space_limit_m(double height_m)
-{
-    static const double CENTIMETRE_M = 0.01; /* the radio's unit */
-
-    return fabs(height_m) < CENTIMETRE_M ? CENTIMETRE_M : height_m;
-}
-
 double work_path_length_m(const struct work_space *space)
 {
     return geo_path_length_m(space->path, space->path_length);

@@ -41,9 +41,6 @@ const char *work_protocol(const struct mesh_work *work);
 /* Whether the space is only the point, at the working height. */
 bool work_space_is_point(const struct work_space *space);
 
-/* A computed height as a space's low or high, where exactly 0 would mean the working height. */
-double work_space_limit_m(double height_m);
-
 /* 0 without a path. */
 double work_path_length_m(const struct work_space *space);
 

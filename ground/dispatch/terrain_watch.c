@@ -269,13 +269,17 @@ static void choose_lift(struct terrain_watch *watch)
                     heights_cruise_m(&fleet->limits, 1));
 }
 
+/* Calling the fleet home changes which vehicles are in service. So the call stands for as long as
+ * the same mission leads, or it could be made and withdrawn without end. */
 static void review_need_to_land(struct terrain_watch *watch)
 {
     const struct lift_findings *findings = &watch->survey.findings;
     bool is_leaders_turn =
         !findings->is_leader_standing || watch->fleet->now_ms - watch->down_ms >= STANDING_TURN_MS;
-    bool needs_landing = findings->has_work && !findings->can_leader_fly_now &&
-                         (is_leaders_turn || !findings->can_fly_now);
+    bool was_called = watch->needs_landing && watch->landing_for_id == findings->leader_id;
+    bool needs_landing =
+        findings->has_work && (was_called || (!findings->can_leader_fly_now &&
+                                              (is_leaders_turn || !findings->can_fly_now)));
 
     if (needs_landing && !watch->needs_landing) {
         journal_mission(watch->journal, findings->leader_id, "waiting",
@@ -283,6 +287,7 @@ static void review_need_to_land(struct terrain_watch *watch)
                         "fleet's lift to change.");
     }
     watch->needs_landing = needs_landing;
+    watch->landing_for_id = findings->leader_id;
 }
 
 /* Returns true while a fleet that is down has a lift that may not suit the work. */

@@ -22,9 +22,10 @@ struct terrain_watch {
     uint64_t surveyed_inputs; /* These two are of the latest survey that has begun. */
     int64_t next_survey_ms;
     bool was_down;
-    int64_t down_ms;       /* When every vehicle was last down. */
-    int64_t all_stated_ms; /* When every flying vehicle's terrain was last known. */
-    bool needs_landing;    /* Work is waiting for another lift. */
+    int64_t down_ms;        /* When every vehicle was last down. */
+    int64_t all_stated_ms;  /* When every flying vehicle's terrain was last known. */
+    bool needs_landing;     /* Work is waiting for another lift. */
+    int64_t landing_for_id; /* The mission that needs it. */
 
     bool is_lift_fitted; /* To the present work or lack of it, since the fleet last flew. */
     bool had_work;

@@ -30,7 +30,7 @@ void replanning_restart(struct replanning *replanning)
     replanning->asked_mission_id = 0;
     point_survey_cancel(replanning->survey);
     replanning->has_unplanned_points = false;
-    replanning->idle_since_ms = MISSION_NEVER_MS;
+    replanning->idle_since_ms = replanning->kept_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting = false;
     replanning->planned = replanning->declined = replanning->wanted = 0;
     FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
@@ -157,7 +157,10 @@ const struct open_point *replanning_next_point(struct replanning *replanning,
             break;
         }
         const struct open_point *point = find_free_point(replanning, step->point_id);
-        if (point && battery_allows_point_when_fresh(replanning->battery, vehicle, point)) {
+        /* A full pack may hold more than a fresh pack can be trusted to, and the policy sees that.
+         */
+        if (point && (battery_allows_point_when_fresh(replanning->battery, vehicle, point) ||
+                      battery_allows_point(replanning->battery, vehicle, point))) {
             return point;
         }
         step->vehicle_id = 0; /* The step is done or impossible, so it is skipped from here on. */
@@ -204,7 +207,7 @@ void replanning_note_departure(struct replanning *replanning, struct fleet_vehic
 {
     vehicle->assignment.blocked_point_id = 0;
     replanning->declined &= ~fleet_vehicle_bit(vehicle);
-    replanning->idle_since_ms = MISSION_NEVER_MS;
+    replanning->idle_since_ms = replanning->kept_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting = false;
 }
 
@@ -423,6 +426,22 @@ static bool is_any_vehicle_coming_back(const struct replanning *replanning)
     return false;
 }
 
+/* A pack may never be changed, so this excuse lasts no longer than any other wait. */
+static bool may_keep_points(struct replanning *replanning)
+{
+    int64_t now_ms = replanning->fleet->now_ms;
+
+    if (!is_any_vehicle_coming_back(replanning)) {
+        replanning->kept_since_ms = MISSION_NEVER_MS;
+        return false;
+    }
+    if (replanning->kept_since_ms == MISSION_NEVER_MS) {
+        replanning->kept_since_ms = now_ms;
+    }
+    return open_mission_is_standing(&replanning->progress->mission) ||
+           now_ms - replanning->kept_since_ms < WAIT_LIMIT_MIN * INT64_C(60000);
+}
+
 static bool does_any_vehicle_await_scripts(const struct fleet_state *fleet)
 {
     FOR_EACH_VEHICLE (vehicle, fleet) {
@@ -439,7 +458,7 @@ static void watch_for_idle_policy(struct replanning *replanning)
 
     /* The policy may also be keeping a point for a vehicle that another mission has. */
     if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.kept_for_a_while ||
-        is_any_vehicle_coming_back(replanning) || does_any_vehicle_await_scripts(fleet) ||
+        may_keep_points(replanning) || does_any_vehicle_await_scripts(fleet) ||
         fleet->terrain.wait || !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {

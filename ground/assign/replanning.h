@@ -27,9 +27,11 @@ struct replanning {
     bool has_unplanned_points;
     int64_t field_late_until_ms; /* Until then, the policy does not wait for the estimator. */
     int64_t idle_since_ms;       /* Since when the policy has left every vehicle without a point. */
-    bool is_waiting;             /* An event has said that no vehicle can be used. */
-    int64_t waiting_since_ms;    /* The time of that event. */
-    uint64_t unequipped;         /* The vehicles that were then known to lack equipment. */
+    int64_t
+        kept_since_ms; /* When the idle fleet began to wait for a vehicle that is changing packs. */
+    bool is_waiting;   /* An event has said that no vehicle can be used. */
+    int64_t waiting_since_ms; /* The time of that event. */
+    uint64_t unequipped;      /* The vehicles that were then known to lack equipment. */
 
     /* Each set of vehicles has a bit for each id. */
     uint64_t

@@ -163,6 +163,26 @@ TEST(a_mission_that_waits_in_vain_names_the_latest_cause)
     fleet_free(fleet);
 }
 
+TEST(an_idle_policy_is_not_excused_for_ever_by_a_pack_that_is_never_changed)
+{
+    /* Vehicle 2's monitor reads low, so its packs never seem full. */
+    const struct aircraft_config aircraft[] = {
+        { .pad = { -20, 0 } }, { .pad = { -40, 0 }, .battery.voltage_error = -0.05 }
+    };
+    struct fleet *fleet = fleet_new((struct fleet_config){ 2, .aircraft = aircraft });
+
+    fleet_command(fleet, "hold", 0, 2);
+    scratch_write(&fleet->scripts, "assign/idle.lua", "return function() return {} end");
+    int64_t mission_id = fleet_ask(fleet, "'points': [2], 'policy': 'idle'");
+
+    fleet_run_for(fleet, 1700);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
+    fleet_run_for(fleet, 400);
+    assert_true(fleet_has_finished(fleet, mission_id));
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
+    fleet_free(fleet);
+}
+
 /* As when the server is suspended, or its program is stopped. */
 TEST(a_ground_that_stood_still_waits_for_no_vehicle)
 {
@@ -213,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_swarm_vehicle_that_was_not_seen_to_take_off_says_so),
         cmocka_unit_test(the_ground_waits_for_no_vehicle_when_a_swarm_has_finished),
         cmocka_unit_test(a_mission_that_waits_in_vain_names_the_latest_cause),
+        cmocka_unit_test(an_idle_policy_is_not_excused_for_ever_by_a_pack_that_is_never_changed),
         cmocka_unit_test(a_ground_that_stood_still_waits_for_no_vehicle),
         cmocka_unit_test(a_reading_that_a_restart_repeats_is_the_same_reading),
     };

@@ -3,6 +3,9 @@
 
 tested_by unit/gauge fleet/{battery,blame,firmware}
 
+mutant layers "battery: a policy waits for a pack only so long" ground/assign/replanning.c \
+    "now_ms - replanning->kept_since_ms < WAIT_LIMIT_MIN" "0 < WAIT_LIMIT_MIN"
+
 gauge=vehicle/battery/gauge.c
 mutant layers "battery: the time flown" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->counted_pct"
 mutant layers "battery: the count" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->timed_pct"

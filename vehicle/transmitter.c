@@ -203,8 +203,8 @@ static void fill_room(struct transmitter *transmitter, struct mesh_message *mess
     }
 }
 
-/* When the slot is short of room, the teleop address is left out first, then the terrain, and then the intent. Bids,
- * backfill and queued results take whatever room is left. */
+/* When the slot is short of room, the teleop address is left out first, then the terrain, and then
+ * the intent. Bids, backfill and queued results take whatever room is left. */
 static void send_status(struct transmitter *transmitter)
 {
     struct mesh_message message = { MESH_STATUS, .status = status_build(transmitter->status) };

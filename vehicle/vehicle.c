@@ -98,8 +98,8 @@ static void init_safety(struct vehicle *vehicle)
     } else {
         vehicle->separation = layers_new_on_board(config, autopilot, &vehicle->neighbours);
     }
-    vehicle->envelope =
-        (struct envelope){ config, autopilot, &vehicle->geofence, vehicle->separation, &vehicle->terrain };
+    vehicle->envelope = (struct envelope){ config, autopilot, &vehicle->geofence,
+                                           vehicle->separation, &vehicle->terrain };
 }
 
 static void init_manual(struct vehicle *vehicle)

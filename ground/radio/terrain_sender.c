@@ -37,9 +37,8 @@ static bool send_part(struct terrain_sender *sender, struct mesh_node *node, siz
 {
     const struct terrain_copy *copy = sender->copy;
     const struct script_upload *upload = &sender->uploads[id];
-    struct mesh_message message = {
-        MESH_SCRIPT_PART, .script_part = upload_next_part_of(upload, copy->bytes, copy->length, 0)
-    };
+    struct mesh_message message = { MESH_SCRIPT_PART, .script_part = upload_next_part_of(
+                                                          upload, copy->bytes, copy->length, 0) };
     int64_t room = mesh_bytes_left_after(node, &message) - LENGTH_PREFIX_BYTES;
 
     if (room < SMALLEST_PART_BYTES) {

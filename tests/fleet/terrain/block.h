@@ -16,13 +16,15 @@ static inline double block_altitude_m(void *context, struct geo_point place)
 {
     const struct block *block = context;
     struct geo_offset at = geo_between(FLEET_ORIGIN, place);
-    bool is_inside = at.north_m > block->south_west.north_m && at.east_m > block->south_west.east_m &&
+    bool is_inside = at.north_m > block->south_west.north_m &&
+                     at.east_m > block->south_west.east_m &&
                      at.north_m < block->north_east.north_m && at.east_m < block->north_east.east_m;
 
     return FLEET_DATUM_M + (is_inside ? block->height_m : 0);
 }
 
-/* Returns once the vehicles have had time to fetch the terrain. The block must outlive the fleet. */
+/* Returns once the vehicles have had time to fetch the terrain. The block must outlive the fleet.
+ */
 static inline struct fleet *block_fleet(struct block *block, struct fleet_config config)
 {
     config.landscape = (struct landscape){ block_altitude_m, block };

@@ -117,7 +117,8 @@ static struct parameter_verdict judge_return_height(const struct parameter_facts
 {
     (void)self;
     (void)value;
-    return parameter_should_be_height(facts, round(facts->heights.return_m * MAVLINK_CM_PER_M) / MAVLINK_CM_PER_M);
+    return parameter_should_be_height(facts, round(facts->heights.return_m * MAVLINK_CM_PER_M) /
+                                                 MAVLINK_CM_PER_M);
 }
 
 /* 0 stands for the speed of any other descent. */

@@ -77,6 +77,7 @@ void height_watch_hear(struct height_watch *watch, struct fleet_vehicle *vehicle
     landing_site_hear(vehicle);
     if (landing_site_is_in_doubt(vehicle)) {
         datum_forget(&watch->table, vehicle->id);
+        vehicle->pad_hindrance[0] = '\0'; /* It would not say that the vehicle has left its pad. */
         hinder_at_landing_site(vehicle);
         return;
     }

@@ -43,7 +43,10 @@ test("the manual gives the least versions that the build checks", () => {
   const versions = (text, row) => [...text.matchAll(row)].map(([, version]) => version);
   const checked = versions(read("debian/libraries"), /^[^#\s]+ +([\d.]*\d) /gm);
   assert.ok(checked.length > 10);
-  assert.deepEqual(versions(read("docs/building.md"), /^\| [^|]+\| ([\d.]*\d)/gm), checked);
+  assert.deepEqual(
+    versions(read("docs/building.md"), /^\| [^|]+\| ([\d.]*\d)(?![\d.]| MB)/gm),
+    checked,
+  );
 });
 
 test("warnings are errors in the tests' build, and not in a user's", (t) => {

@@ -63,19 +63,16 @@ test("pairs that are plugged in late or pulled out are named, and hold up no oth
   plugIn(2);
   await waitFor("the second radio", async () => (await ground()).ready);
   await pullOutFirst();
-  const checked = await run("bandada-vehicle", [
-    "check",
-    "--data",
-    boards[1],
-    ...bench,
-    "--wait",
-    "60",
+  const checking = ["check", "--data", boards[1], ...bench, "--wait", "60"];
+  // The ground names a radio's vehicle only while it hears that vehicle.
+  const [checked, radios] = await Promise.all([
+    run("bandada-vehicle", checking),
+    waitFor("the first radio to be missed, and the second to be heard", async () => {
+      const { radios: now } = await ground();
+      return now[0].problem && now[1].droneId && now;
+    }),
   ]);
   assert.equal(checked.code, 0, checked.stdout + checked.stderr);
-  const radios = await waitFor("the first radio to be missed", async () => {
-    const { radios: now } = await ground();
-    return now[0].problem && now;
-  });
   assert.match(radios[0].problem, /ground1/);
   assert.deepEqual(radios[1], { link: radio(2), droneId: 2 });
 });

@@ -5,6 +5,8 @@ tested_by fleet/work/space
 
 mutant layers "space: a place is within the radius" vehicle/safety/envelope.c \
     "space_distance_m(&space, to->point) > SPACE_SLACK_M" "false"
+mutant layers "space: a moving reading has a fresh place" vehicle/script/lua_report.c \
+    "!work_space_is_point(&order->work.space)" "false"
 mutant layers "space: a place is not below it" vehicle/safety/envelope.c "to->height_m < space.low_m - ROUNDING_M" "false"
 mutant layers "space: a place is not above it" vehicle/safety/envelope.c "to->height_m > space.high_m + ROUNDING_M" "false"
 mutant layers "space: a leg stays inside" vehicle/safety/envelope.c \

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 #include "core/equipment/report.h"
@@ -16,11 +17,15 @@ enum { MAX_READINGS_PER_REPORT = 64 };
 static struct reading_stamp stamp_now(lua_State *lua, const struct bindings *bindings)
 {
     const struct flight_state *state = &bindings->autopilot->state;
+    const struct mesh_order *order = &bindings->run.flight.order;
 
     if (bindings->run.reports_en_route) {
-        reports_check_place_en_route(lua, bindings);
+        reports_check_moving_place(lua, bindings);
     } else if (!bindings->config->is_preflight_check) {
         reports_check_place(lua, bindings);
+        if (order->kind == ORDER_MANUAL || !work_space_is_point(&order->work.space)) {
+            reports_check_moving_place(lua, bindings);
+        }
     }
     return (struct reading_stamp){
         .time_ms = vehicle_clock_fleet_ms(bindings->clock),
@@ -128,17 +133,22 @@ static struct mesh_reading check_reading(lua_State *lua, int index, const struct
     return reading;
 }
 
-/* A reading en route is one of many, so it is dropped if it has no place, and the order goes on. */
+/* A reading en route is one of many, so it is dropped if it has no place, and the order goes on.
+ * Along a path, the same holds if the position is only late. */
 static bool is_dropped(lua_State *lua, int index, const struct bindings *bindings)
 {
-    if (!bindings->run.reports_en_route) {
-        return false;
-    }
+    const struct autopilot *autopilot = bindings->autopilot;
     int type = lua_getfield(lua, index, "stamp");
+    bool has_no_place =
+        type == LUA_TSTRING || (type == LUA_TNIL && !autopilot_has_fresh_position(autopilot));
+    bool is_only_late = type == LUA_TSTRING
+                            ? strstr(lua_tostring(lua, -1), REPORTS_STALE_PLACE) != NULL
+                            : autopilot_is_ready(autopilot);
 
     lua_pop(lua, 1);
-    return type == LUA_TSTRING ||
-           (type == LUA_TNIL && !autopilot_has_fresh_position(bindings->autopilot));
+    return has_no_place &&
+           (bindings->run.reports_en_route ||
+            (is_only_late && bindings->run.flight.order.work.space.path_length > 0));
 }
 
 /* The argument is a list if it has a first item, or is an empty table. */

@@ -40,11 +40,11 @@ static void check_position(lua_State *lua, const struct bindings *bindings)
 }
 
 /* At cruising speed, a position that is a few seconds old is tens of metres out. */
-void reports_check_place_en_route(lua_State *lua, const struct bindings *bindings)
+void reports_check_moving_place(lua_State *lua, const struct bindings *bindings)
 {
     check_position(lua, bindings);
     if (!autopilot_has_fresh_position(bindings->autopilot)) {
-        luaL_error(lua, "cannot report: the autopilot's position is out of date");
+        luaL_error(lua, "cannot report: " REPORTS_STALE_PLACE);
     }
 }
 

@@ -18,8 +18,10 @@ bool reports_is_in_place(const struct bindings *bindings);
 /* Raises a Lua error unless the running order may report from where the vehicle is. */
 void reports_check_place(lua_State *lua, const struct bindings *bindings);
 
-/* The same, for a reading that may be taken on the way to the order's space. */
-void reports_check_place_en_route(lua_State *lua, const struct bindings *bindings);
+/* Raises a Lua error unless the position is recent enough for a reading from a moving vehicle. The
+ * error has these words if the position is only late. */
+#define REPORTS_STALE_PLACE "the autopilot's position is out of date"
+void reports_check_moving_place(lua_State *lua, const struct bindings *bindings);
 
 /* Whether this many more readings or shots can be kept until the ground has stored them. */
 bool reports_has_room(const struct bindings *bindings, size_t count);

@@ -152,6 +152,32 @@ TEST(a_transect_reads_once_a_second_at_its_speed_and_keeps_to_its_corner)
     }
 }
 
+TEST(a_transect_drops_its_readings_while_the_position_is_late)
+{
+    static const struct geo_offset path[] = { { 50, 0 }, { 250, 0 } };
+    struct fleet *fleet = fleet_at(1, false);
+    int64_t mission_id = request_path(fleet, path, COUNT_OF(path), "\"params\": {\"speed\": 4}");
+
+    while (geo_between(FLEET_ORIGIN, fleet_truth(fleet, 1).place).north_m < 120) {
+        fleet_run_for(fleet, 1);
+    }
+    int64_t cut_ms = fleet->now_ms;
+    fleet->aircraft[0].autopilot_unheard = true;
+    fleet_run_for(fleet, 3);
+    fleet->aircraft[0].autopilot_unheard = false;
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_state(mission, "done");
+    assert_true(count_readings(mission) >= 40);
+    for (size_t i = 0; i < count_readings(mission); i++) {
+        int64_t since_ms = reading_of(mission, i).time_ms - cut_ms;
+        assert_true(since_ms < 700 || since_ms >= 3000);
+    }
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE message LIKE '%failed%'"), 0);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 TEST(a_profile_reads_at_each_level_of_its_column)
 {
     for (int shares = 0; shares < 2; shares++) {
@@ -553,6 +579,7 @@ int main(void)
         cmocka_unit_test(
             a_users_protocol_circles_its_point_in_layers_with_shared_heights_and_in_a_swarm),
         cmocka_unit_test(a_transect_reads_once_a_second_at_its_speed_and_keeps_to_its_corner),
+        cmocka_unit_test(a_transect_drops_its_readings_while_the_position_is_late),
         cmocka_unit_test(a_profile_reads_at_each_level_of_its_column),
         cmocka_unit_test(a_move_that_would_leave_the_space_is_refused_before_it_begins),
         cmocka_unit_test(

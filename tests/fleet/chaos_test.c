@@ -51,13 +51,15 @@ static bool has_turned_back_often(const json_t *mission)
 }
 
 /* A battery is a valid reason too: a weak pack may really be too small for a far point. And a pad
- * that turns out to be higher than its setting raises the lowest height for measuring. */
+ * that turns out to be higher than its setting raises the lowest height for measuring, as does a
+ * vehicle that has landed on a hill under the work. */
 static bool is_valid_reason(const struct chaos *chaos, const json_t *mission, const char *reason)
 {
     return strstr(reason, "aborted") || strstr(reason, "battery") || strstr(reason, "fence") ||
            strstr(reason, "keep-out") || strstr(reason, "emergency landing") ||
            ((strstr(reason, "vehicles measure from") || strstr(reason, "vehicles work from")) &&
             chaos->altimeters.misplaced_id) ||
+           (strstr(reason, "above the pad of") && chaos->relief.is_hilly) ||
            (strstr(reason, "deadline") && json_integer_at(mission, "measurementCount") == 0) ||
            (strstr(reason, "no vehicle could be used") && has_turned_back_often(mission));
 }

@@ -345,7 +345,18 @@ describe("an elevation model", () => {
   it("is uploaded only by an operator, and may be larger than any other body", async () => {
     const large = Buffer.concat([bytes("hill.tif"), Buffer.alloc(40 << 20)]);
     const viewer = bearer(await stack.token("viewer"));
-    assert.equal((await stack.request("POST", "/terrain", bytes("hill.tif"), viewer)).status, 403);
+    // nginx closes a connection whose body was refused unread, so that one must not be used again.
+    const refused = execFileSync("curl", [
+      "-s",
+      "-H",
+      `Authorization: ${viewer.authorization}`,
+      "--data-binary",
+      `@${at("hill.tif")}`,
+      "-w",
+      " %{http_code}",
+      `${stack.url}terrain`,
+    ]);
+    assert.match(refused.toString(), / 403$/);
     assert.equal((await stack.request("POST", "/terrain?dryRun", large)).status, 200);
     await stack.assertRefused("POST", "/terrain", "", 400, /send the file/);
 
